@@ -1,0 +1,1 @@
+//! Codex itself: pins, download and the app-server client.

@@ -1,0 +1,1 @@
+//! Find a DSH, run its CLI, read a profile.

@@ -1,0 +1,16 @@
+//! Installer and bridge that put Codex inside DeepSeek Harness (DSH).
+//!
+//! Imports point down this list: `cli`; then `setup`, `update` and `bridge`; then `dsh`, `codex`
+//! and `store`. `error` serves them all.
+
+pub mod bridge;
+pub mod cli;
+pub mod codex;
+pub mod dsh;
+pub mod error;
+pub mod setup;
+pub mod store;
+pub mod update;
+
+/// This release's version.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

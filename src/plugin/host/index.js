@@ -1,0 +1,3 @@
+export const name = 'dsh-codex-setup'
+
+export function apply() {}
