@@ -1,6 +1,7 @@
 //! Our folder on disk: versions, receipts, lock and settings.
 
 pub mod files;
+pub mod settings;
 
 use std::path::{Path, PathBuf};
 

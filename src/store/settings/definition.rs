@@ -1,0 +1,228 @@
+//! Every setting, with its default and its rule.
+
+use std::collections::{BTreeMap, HashSet};
+use std::num::{NonZeroU32, NonZeroU64};
+use std::time::Duration;
+
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize};
+
+/// The relay route's id, which is fixed.
+pub const RELAY_PROVIDER: &str = "codex-relay";
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Settings {
+    #[serde(deserialize_with = "provider_id")]
+    pub provider: String,
+    #[serde(deserialize_with = "preset_id")]
+    pub preset: String,
+    pub model: Option<String>,
+    #[serde(deserialize_with = "model_list")]
+    pub models: Option<Vec<ModelSetting>>,
+    pub model_cache_ttl_ms: u32,
+    pub model_provider: Option<String>,
+    pub command: Option<String>,
+    pub timeout_ms: NonZeroU32,
+    pub handshake_timeout_ms: NonZeroU32,
+    pub max_cached_sessions: NonZeroU32,
+    pub session_idle_timeout_ms: NonZeroU32,
+    pub dispose_grace_ms: u32,
+    pub env: BTreeMap<String, String>,
+    #[serde(deserialize_with = "feature_names")]
+    pub disabled_features: Vec<String>,
+    pub retry_policy: Option<RetryPolicy>,
+    #[serde(deserialize_with = "proxy_address")]
+    pub proxy: Option<String>,
+    pub transport: Transport,
+    pub fast: bool,
+    pub relay: RelaySettings,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let positive = |value| NonZeroU32::new(value).expect("the defaults are positive");
+        Self {
+            provider: "codex-local".into(),
+            preset: "codex".into(),
+            model: None,
+            models: None,
+            model_cache_ttl_ms: 300_000,
+            model_provider: None,
+            command: None,
+            timeout_ms: positive(600_000),
+            handshake_timeout_ms: positive(60_000),
+            max_cached_sessions: positive(64),
+            session_idle_timeout_ms: positive(3_600_000),
+            dispose_grace_ms: 3000,
+            env: BTreeMap::new(),
+            disabled_features: Vec::new(),
+            retry_policy: None,
+            proxy: None,
+            transport: Transport::Auto,
+            fast: false,
+            relay: RelaySettings::default(),
+        }
+    }
+}
+
+impl Settings {
+    pub fn model_cache_ttl(&self) -> Duration {
+        Duration::from_millis(self.model_cache_ttl_ms.into())
+    }
+
+    pub fn timeout(&self) -> Duration {
+        Duration::from_millis(self.timeout_ms.get().into())
+    }
+
+    pub fn handshake_timeout(&self) -> Duration {
+        Duration::from_millis(self.handshake_timeout_ms.get().into())
+    }
+
+    pub fn session_idle_timeout(&self) -> Duration {
+        Duration::from_millis(self.session_idle_timeout_ms.get().into())
+    }
+
+    pub fn dispose_grace(&self) -> Duration {
+        Duration::from_millis(self.dispose_grace_ms.into())
+    }
+}
+
+/// One entry of `models`. What it leaves out comes from Codex's catalog.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct ModelSetting {
+    pub id: String,
+    pub name: Option<String>,
+    pub description: Option<String>,
+    pub context_window: Option<NonZeroU64>,
+    pub input_modalities: Option<Vec<String>>,
+    pub reasoning_efforts: Option<Vec<String>>,
+    pub default_reasoning_effort: Option<String>,
+}
+
+/// How Codex reaches its built-in provider.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Transport {
+    /// WebSockets, and HTTP once they have failed.
+    Auto,
+    Http,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct RelaySettings {
+    pub permission_mode: PermissionMode,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PermissionMode {
+    #[default]
+    Inherit,
+    Never,
+    ApproveForMe,
+    DangerouslyBypassApprovalsAndSandbox,
+}
+
+/// Spelt as in DSH's own providers, with DSH's defaults.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct RetryPolicy {
+    pub mode: RetryMode,
+    pub max_retries: u32,
+    pub retryable_codes: Vec<String>,
+    #[serde(deserialize_with = "backoff")]
+    pub backoff: Backoff,
+}
+
+impl Default for RetryPolicy {
+    fn default() -> Self {
+        let codes = ["EMPTY_RESPONSE", "RATE_LIMIT", "SERVER", "TIMEOUT", "TRANSPORT"];
+        Self {
+            mode: RetryMode::Normal,
+            max_retries: 5,
+            retryable_codes: codes.map(String::from).into(),
+            backoff: Backoff::default(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum RetryMode {
+    Normal,
+    Always,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Backoff {
+    pub initial_delay_ms: u32,
+    pub max_delay_ms: u32,
+    pub jitter_ratio: f64,
+}
+
+impl Default for Backoff {
+    fn default() -> Self {
+        Self { initial_delay_ms: 500, max_delay_ms: 10_000, jitter_ratio: 0.1 }
+    }
+}
+
+fn checked<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    source: D,
+    expected: &str,
+    holds: impl Fn(&T) -> bool,
+) -> Result<T, D::Error> {
+    let value = T::deserialize(source)?;
+    if holds(&value) { Ok(value) } else { Err(D::Error::custom(format!("expected {expected}"))) }
+}
+
+fn is_plain_name(name: &str) -> bool {
+    !name.is_empty()
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+}
+
+fn provider_id<'de, D: Deserializer<'de>>(source: D) -> Result<String, D::Error> {
+    let expected = "an id of letters, digits, `-` and `_`, other than `codex-relay`";
+    checked(source, expected, |id: &String| is_plain_name(id) && id != RELAY_PROVIDER)
+}
+
+fn preset_id<'de, D: Deserializer<'de>>(source: D) -> Result<String, D::Error> {
+    checked(source, "an id of letters, digits, `-` and `_`", |id: &String| is_plain_name(id))
+}
+
+fn feature_names<'de, D: Deserializer<'de>>(source: D) -> Result<Vec<String>, D::Error> {
+    checked(source, "names of letters, digits, `-` and `_`", |names: &Vec<String>| {
+        names.iter().all(|name| is_plain_name(name))
+    })
+}
+
+fn model_list<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Vec<ModelSetting>>, D::Error> {
+    let expected = "at least one model, each with an `id` of its own";
+    let list = checked(source, expected, |models: &Vec<ModelSetting>| {
+        let mut ids = HashSet::new();
+        !models.is_empty()
+            && models.iter().all(|model| !model.id.is_empty() && ids.insert(&model.id))
+    });
+    list.map(Some)
+}
+
+fn proxy_address<'de, D: Deserializer<'de>>(source: D) -> Result<Option<String>, D::Error> {
+    let expected = "an address that begins with `http://`, `https://`, `socks5://` or `socks5h://`";
+    let address = checked(source, expected, |address: &String| {
+        reqwest::Url::parse(address).is_ok_and(|url| {
+            url.has_host() && ["http", "https", "socks5", "socks5h"].contains(&url.scheme())
+        })
+    });
+    address.map(Some)
+}
+
+fn backoff<'de, D: Deserializer<'de>>(source: D) -> Result<Backoff, D::Error> {
+    let expected = "`initialDelayMs` from 1 to `maxDelayMs`, and `jitterRatio` from 0 to 1";
+    checked(source, expected, |backoff: &Backoff| {
+        (1..=backoff.max_delay_ms).contains(&backoff.initial_delay_ms)
+            && (0.0..=1.0).contains(&backoff.jitter_ratio)
+    })
+}
