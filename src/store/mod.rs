@@ -2,6 +2,7 @@
 
 pub mod files;
 pub mod settings;
+pub mod machine;
 
 use std::path::{Path, PathBuf};
 

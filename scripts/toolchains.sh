@@ -1,0 +1,109 @@
+# shellcheck shell=bash
+# Sourced by scripts that build or run Windows and macOS programs on Debian. Each function fetches
+# what it needs once, into .cache/cross or through apt.
+
+mkdir -p .cache/cross
+cross=$(cd .cache/cross && pwd -P)
+windows_target=x86_64-pc-windows-gnu
+
+need_debian_packages() {
+  local package missing=() sudo=()
+  for package; do
+    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  [ "$(id -u)" = 0 ] || sudo=(sudo)
+  "${sudo[@]}" apt-get update -qq
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq -y -o DPkg::Lock::Timeout=600 --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# need_conda FOLDER ARGUMENT...: creates that environment, again whenever the arguments change.
+need_conda() {
+  local prefix=$cross/$1
+  shift
+  [ "$(cat "$prefix/.created" 2>/dev/null)" != "$*" ] || return 0
+  rm -rf "$prefix"
+  micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$@"
+  echo "$*" >"$prefix/.created"
+}
+
+need_linters() {
+  need_conda linters cargo-deny=0.19.0 actionlint=1.7.12 shellcheck
+  PATH=$PATH:$cross/linters/bin
+}
+
+# Debian's msitools lacks the tables that the MSI uses.
+need_packaging_tools() {
+  need_debian_packages osslsigncode cpio libarchive-tools
+  need_conda msitools msitools=0.106
+  PATH=$PATH:$cross/msitools/bin
+}
+
+# need_std TARGET build|check: sets `std_flags` to the rustc flags that find TARGET's standard
+# library. Where rustup has not installed one, it is compiled from source, without optimisation.
+need_std() {
+  local target=$1 mode=$2 version sysroot library libdir object
+  std_flags=()
+  [ ! -d "$(rustc --print target-libdir --target "$target")" ] || return 0
+  version=$(rustc --version | cut -d ' ' -f 2)
+  sysroot=$cross/sysroot-$version-$mode
+  libdir=$sysroot/lib/rustlib/$target/lib
+  std_flags=("--sysroot=$sysroot")
+  [ ! -d "$libdir" ] || return 0
+
+  need_conda rust-src --no-deps "rust-src=$version"
+  library=$cross/rust-src/lib/rustlib/src/rust/library
+  rm -rf "$libdir.new"
+  mkdir -p "$libdir.new"
+  RUSTC_BOOTSTRAP=1 CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=0 CARGO_PROFILE_DEV_STRIP=none \
+    RUSTFLAGS='-Zforce-unstable-if-unmarked --cap-lints=allow' \
+    cargo "$mode" --quiet --manifest-path "$library/sysroot/Cargo.toml" --features backtrace \
+    --target "$target" --target-dir "$cross/std-build"
+  cp "$cross/std-build/$target"/debug/deps/*."$([ "$mode" = build ] && echo rlib || echo rmeta)" "$libdir.new"
+  if [ "$target" = "$windows_target" ]; then
+    for object in rsbegin rsend; do
+      RUSTC_BOOTSTRAP=1 rustc --target "$target" --emit=obj -o "$libdir.new/$object.o" "$library/rtstartup/$object.rs"
+    done
+  fi
+  mv "$libdir.new" "$libdir"
+  rm -rf "${cross:?}/std-build/$target"
+}
+
+# with_rustflags FLAG... -- COMMAND...: the encoded form keeps a path with spaces in one piece.
+with_rustflags() {
+  local encoded=
+  while [ "$1" != -- ]; do
+    encoded+=${encoded:+$'\x1f'}$1
+    shift
+  done
+  shift
+  CARGO_ENCODED_RUSTFLAGS=$encoded "$@"
+}
+
+# cargo_for_windows VERB ARGUMENT...
+cargo_for_windows() {
+  need_debian_packages gcc-mingw-w64-x86-64-win32
+  need_std "$windows_target" build
+  with_rustflags "${std_flags[@]}" -- cargo "$1" --locked --target "$windows_target" "${@:2}"
+}
+
+# Makes the Wine prefix that tests copy, and fetches Node for Windows.
+need_wine() {
+  need_debian_packages wine wine64 gcc-mingw-w64-x86-64-win32 iproute2 xvfb xdotool x11-apps fonts-wqy-microhei
+  need_conda node --platform win-64 --no-deps nodejs=22.22.2
+  export WINEDEBUG=-all WINEDLLOVERRIDES='mscoree=;mshtml=;winemenubuilder.exe='
+  [ ! -d "$cross/wine" ] || return 0
+  rm -rf "$cross/wine.new"
+  WINEPREFIX=$cross/wine.new timeout 600 sh -c 'wineboot --init && winecfg -v win10 && wineserver --wait'
+  # Rust's standard library imports this one function, which Wine 8 lacks.
+  x86_64-w64-mingw32-gcc -x c - -shared -ladvapi32 \
+    -o "$cross/wine.new/drive_c/windows/system32/bcryptprimitives.dll" <<'C'
+#include <windows.h>
+#include <ntsecapi.h>
+__declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE buffer, SIZE_T size) {
+  return RtlGenRandom(buffer, (ULONG)size);
+}
+C
+  mv "$cross/wine.new" "$cross/wine"
+}
