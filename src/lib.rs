@@ -1,13 +1,14 @@
 //! Installer and bridge that put Codex inside DeepSeek Harness (DSH).
 //!
 //! Imports point down this list: `cli`; then `setup`, `update` and `bridge`; then `dsh`, `codex`
-//! and `store`. `error` serves them all.
+//! and `store`. `error` and `net` serve them all.
 
 pub mod bridge;
 pub mod cli;
 pub mod codex;
 pub mod dsh;
 pub mod error;
+pub mod net;
 pub mod setup;
 pub mod store;
 pub mod update;

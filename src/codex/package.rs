@@ -1,0 +1,137 @@
+//! An unpacked Codex in the store, and the record of its files.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use serde::{Deserialize, Serialize};
+
+use super::pins::Pin;
+use crate::error::{Error, Exit, Result};
+use crate::net::Integrity;
+use crate::store::{Store, files};
+
+const RECORD: &str = "dsh-codex-files.json";
+const FORMAT: u32 = 1;
+
+/// By path inside the package, with forward slashes.
+pub(super) type Files = BTreeMap<String, FileRecord>;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct FileRecord {
+    pub size: u64,
+    pub executable: bool,
+    pub sha256: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Record {
+    format: u32,
+    integrity: Integrity,
+    files: Files,
+}
+
+/// Where a pin's package is, or will be. Making one touches no file.
+#[derive(Debug, Clone)]
+pub struct Package {
+    folder: PathBuf,
+    pin: Pin,
+}
+
+impl Package {
+    pub fn of(store: &Store, pin: &Pin) -> Self {
+        let name = format!("{}-{}", pin.version, pin.integrity.short());
+        Self { folder: packages_dir(store).join(name), pin: pin.clone() }
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub fn executable(&self) -> PathBuf {
+        let name = format!("codex{}", self.pin.platform.executable_suffix());
+        self.folder.join("vendor").join(self.pin.platform.triple()).join("bin").join(name)
+    }
+
+    /// Whether every file is there with its size. Reads none of them and starts no process.
+    pub fn is_present(&self) -> bool {
+        self.files()
+            .is_some_and(|files| files.iter().all(|(name, file)| self.looks_whole(name, file)))
+    }
+
+    /// The files that are missing or whose hash has changed since they were unpacked.
+    pub fn damaged_files(&self) -> Result<Vec<String>> {
+        let recorded = self.files().ok_or_else(|| {
+            let message = format!("`{}` holds no complete Codex", self.folder.display());
+            Error::new(Exit::Mismatch, message).hint("run `dsh-codex-setup` to install it again")
+        })?;
+        let damaged = recorded.into_iter().filter(|(name, file)| {
+            !self.looks_whole(name, file)
+                || !files::sha256(&self.folder.join(name)).is_ok_and(|hash| hash == file.sha256)
+        });
+        Ok(damaged.map(|(name, _)| name).collect())
+    }
+
+    /// Deletes the package, so that the next install fetches it again.
+    pub fn discard(&self) -> Result<()> {
+        remove_folder(&self.folder)
+    }
+
+    /// The place beside this package where it is unpacked and tried.
+    pub(super) fn staged(&self) -> Self {
+        Self { folder: self.folder.with_added_extension("staged"), pin: self.pin.clone() }
+    }
+
+    pub(super) fn write_record(&self, files: Files) -> Result<()> {
+        let record = Record { format: FORMAT, integrity: self.pin.integrity.clone(), files };
+        let json = serde_json::to_vec_pretty(&record).expect("a record is plain data");
+        let path = self.folder.join(RECORD);
+        // No sync: it would wait for the whole package, and `is_present` notices a torn one.
+        fs::write(&path, json).map_err(|error| Error::io("write", &path, &error))
+    }
+
+    fn files(&self) -> Option<Files> {
+        let record: Record =
+            serde_json::from_slice(&fs::read(self.folder.join(RECORD)).ok()?).ok()?;
+        (record.format == FORMAT && record.integrity == self.pin.integrity).then_some(record.files)
+    }
+
+    fn looks_whole(&self, name: &str, file: &FileRecord) -> bool {
+        fs::metadata(self.folder.join(name)).is_ok_and(|found| {
+            #[cfg(unix)]
+            if file.executable && std::os::unix::fs::MetadataExt::mode(&found) & 0o100 == 0 {
+                return false;
+            }
+            found.len() == file.size
+        })
+    }
+}
+
+/// Deletes the packages that hold none of the `used` executables, and unfinished downloads.
+/// What cannot be deleted now, as on Windows while it runs, waits for the next time.
+pub fn prune(store: &Store, used: &[PathBuf]) {
+    for entry in fs::read_dir(packages_dir(store)).into_iter().flatten().flatten() {
+        let path = entry.path();
+        if path.is_file() {
+            let _ = fs::remove_file(&path);
+        } else if !used.iter().any(|executable| executable.starts_with(&path)) {
+            // The rename fails while the package is in use, where deleting would take half of it.
+            let doomed = path.with_added_extension("old");
+            let doomed = if path.extension() == doomed.extension() { &path } else { &doomed };
+            let _ = fs::rename(&path, doomed).and_then(|()| fs::remove_dir_all(doomed));
+        }
+    }
+}
+
+fn packages_dir(store: &Store) -> PathBuf {
+    store.root().join("codex")
+}
+
+fn remove_folder(folder: &Path) -> Result<()> {
+    match files::retry_while_held(|| fs::remove_dir_all(folder)) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => {
+            Err(Error::io("delete", folder, &error).hint("close DSH and try again"))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,156 @@
+//! Which Codex packages we trust: those built in, and those that a signed release has added.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use semver::Version;
+use serde::{Deserialize, Serialize};
+
+use super::platform::Platform;
+use crate::error::{Error, Exit, Result};
+use crate::net::Integrity;
+use crate::store::{Store, files};
+
+const FORMAT: u32 = 1;
+
+/// One exact package.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Pin {
+    pub version: Version,
+    pub platform: Platform,
+    pub integrity: Integrity,
+    /// False when only the user vouches for the hash; such a Codex must pass the probe.
+    pub pinned: bool,
+}
+
+/// The shape of `dist/pins.json`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pins {
+    format: u32,
+    pub default: Version,
+    versions: BTreeMap<Version, BTreeMap<String, Integrity>>,
+}
+
+/// The package for this machine: the default one, or the one that the user or the policy names.
+pub fn select(store: &Store, version: Option<&str>, integrity: Option<&str>) -> Result<Pin> {
+    select_for(store, Platform::current(), version, integrity)
+}
+
+pub fn select_for(
+    store: &Store,
+    platform: Platform,
+    version: Option<&str>,
+    integrity: Option<&str>,
+) -> Result<Pin> {
+    Pins::load(store).choose(platform, version, integrity)
+}
+
+impl Pin {
+    /// The tarball's name, in a registry and in an offline kit.
+    pub fn file_name(&self) -> String {
+        format!("codex-{}-{}.tgz", self.version, self.platform)
+    }
+}
+
+impl Pins {
+    pub fn built_in() -> Self {
+        serde_json::from_str(include_str!("../../dist/pins.json")).expect("a test reads the pins")
+    }
+
+    /// An unreadable file of added pins is passed over: the next update writes it again.
+    pub fn load(store: &Store) -> Self {
+        let text = files::read_text(&added_pins_file(store)).ok().flatten();
+        match text.and_then(|text| serde_json::from_str::<Self>(&text).ok()) {
+            Some(added) if added.format == FORMAT => Self::built_in().with(added),
+            _ => Self::built_in(),
+        }
+    }
+
+    /// A known hash is never replaced, and the default only moves forward.
+    #[must_use]
+    fn with(mut self, added: Self) -> Self {
+        self.default = self.default.max(added.default);
+        for (version, hashes) in added.versions {
+            self.versions.entry(version).or_insert(hashes);
+        }
+        self
+    }
+
+    pub fn choose(
+        &self,
+        platform: Platform,
+        version: Option<&str>,
+        integrity: Option<&str>,
+    ) -> Result<Pin> {
+        let version = version.map_or_else(|| Ok(self.default.clone()), parse_version)?;
+        let given = integrity.map(str::parse::<Integrity>).transpose()?;
+        let known = self.versions.get(&version).and_then(|hashes| hashes.get(platform.name()));
+        let integrity = match (known, given) {
+            (Some(known), Some(given)) if *known != given => {
+                let message = format!("Codex {version} for {platform} is pinned to another hash");
+                return Err(Error::new(Exit::Mismatch, message)
+                    .hint("leave the hash out: a pinned version needs none"));
+            }
+            (Some(known), _) => known.clone(),
+            (None, Some(given)) => given,
+            (None, None) => return Err(self.unpinned(&version, platform)),
+        };
+        Ok(Pin { version, platform, integrity, pinned: known.is_some() })
+    }
+
+    fn unpinned(&self, version: &Version, platform: Platform) -> Error {
+        let known: Vec<String> = self.versions.keys().map(Version::to_string).collect();
+        Error::new(Exit::Usage, format!("Codex {version} is not pinned for {platform}")).hint(
+            format!(
+                "use {}, or add `--codex-integrity` with the hash that \
+             `npm view @openai/codex@{version}-{platform} dist.integrity` prints",
+                known.join(" or ")
+            ),
+        )
+    }
+}
+
+fn parse_version(text: &str) -> Result<Version> {
+    Version::parse(text.trim().trim_start_matches(['v', 'V'])).map_err(|_| {
+        Error::new(Exit::Usage, format!("`{text}` is not a Codex version"))
+            .hint(format!("give all three numbers, as in {}", Pins::built_in().default))
+    })
+}
+
+fn added_pins_file(store: &Store) -> PathBuf {
+    store.root().join("pins.json")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_version_is_pinned_on_every_platform() {
+        let pins = Pins::built_in();
+        assert!(pins.versions.contains_key(&pins.default));
+        for version in pins.versions.keys() {
+            for platform in Platform::ALL {
+                assert!(pins.choose(platform, Some(&format!("v{version}")), None).unwrap().pinned);
+            }
+        }
+    }
+
+    #[test]
+    fn a_given_hash_admits_only_an_unpinned_version() {
+        let (pins, platform, hash) = (Pins::built_in(), Platform::current(), "ab".repeat(64));
+        assert_eq!(pins.choose(platform, Some("9.0.0"), None).unwrap_err().exit, Exit::Usage);
+        assert!(!pins.choose(platform, Some("9.0.0"), Some(&hash)).unwrap().pinned);
+        assert_eq!(pins.choose(platform, None, Some(&hash)).unwrap_err().exit, Exit::Mismatch);
+    }
+
+    #[test]
+    fn added_pins_neither_replace_a_hash_nor_lower_the_default() {
+        let mut added = Pins::built_in();
+        added.default = Version::new(0, 1, 0);
+        for hash in added.versions.values_mut().flat_map(BTreeMap::values_mut) {
+            *hash = "ab".repeat(64).parse().unwrap();
+        }
+        assert_eq!(Pins::built_in().with(added), Pins::built_in());
+    }
+}
