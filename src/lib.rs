@@ -13,5 +13,8 @@ pub mod setup;
 pub mod store;
 pub mod update;
 
-/// This release's version.
-pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// This release's version. Tests of updating build the same source under a second one.
+pub const VERSION: &str = match option_env!("DSH_CODEX_BUILD_VERSION") {
+    Some(version) => version,
+    None => env!("CARGO_PKG_VERSION"),
+};

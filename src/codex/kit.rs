@@ -53,7 +53,7 @@ fn write_zip(pin: &Pin, tarball: &Path, path: &Path) -> io::Result<()> {
     zip.start_file("README.txt", options)?;
     let Pin { version, platform, .. } = pin;
     let hash =
-        if pin.pinned { String::new() } else { format!(" --codex-integrity {}", pin.integrity) };
+        if pin.pinned { String::new() } else { format!(" --codex-sha512 {}", pin.integrity) };
     write!(
         zip,
         "Codex {version} for {platform}. Do not unzip this kit. Install from it with:\r\n\r\n\

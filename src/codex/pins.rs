@@ -102,7 +102,7 @@ impl Pins {
         let known: Vec<String> = self.versions.keys().map(Version::to_string).collect();
         Error::new(Exit::Usage, format!("Codex {version} is not pinned for {platform}")).hint(
             format!(
-                "use {}, or add `--codex-integrity` with the hash that \
+                "use {}, or add `--codex-sha512` with the hash that \
              `npm view @openai/codex@{version}-{platform} dist.integrity` prints",
                 known.join(" or ")
             ),

@@ -1,8 +1,9 @@
 //! Our folder on disk: versions, receipts, lock and settings.
 
 pub mod files;
-pub mod settings;
 pub mod machine;
+pub mod policy;
+pub mod settings;
 
 use std::path::{Path, PathBuf};
 

@@ -36,6 +36,7 @@ pub struct Settings {
     pub proxy: Option<String>,
     pub transport: Transport,
     pub fast: bool,
+    pub update: UpdateMode,
     pub relay: RelaySettings,
 }
 
@@ -61,6 +62,7 @@ impl Default for Settings {
             proxy: None,
             transport: Transport::Auto,
             fast: false,
+            update: UpdateMode::Notify,
             relay: RelaySettings::default(),
         }
     }
@@ -110,10 +112,28 @@ pub enum Transport {
     Http,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+/// What the sidecar does about a new release.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum UpdateMode {
+    Notify,
+    Auto,
+    Off,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct RelaySettings {
+    pub enabled: bool,
+    /// Whether Codex may ever run without its sandbox and approvals.
+    pub allow_bypass: bool,
     pub permission_mode: PermissionMode,
+}
+
+impl Default for RelaySettings {
+    fn default() -> Self {
+        Self { enabled: true, allow_bypass: true, permission_mode: PermissionMode::Inherit }
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

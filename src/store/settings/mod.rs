@@ -10,8 +10,9 @@ use serde_json::{Map, Value};
 
 pub use self::definition::{
     Backoff, ModelSetting, PermissionMode, RELAY_PROVIDER, RelaySettings, RetryMode, RetryPolicy,
-    Settings, Transport,
+    Settings, Transport, UpdateMode,
 };
+use super::policy::Policy;
 use super::{Store, files};
 use crate::error::{Error, Exit, IoContext, Result};
 
@@ -23,7 +24,18 @@ const FILE_FORMAT: u64 = 1;
 /// The settings in force, given the row's `config`.
 pub fn load(store: &Store, row: &Layer) -> Result<Settings> {
     let file = format!("`{}`", path(store).display());
-    resolve(&[("the `config` of row `dsh-codex`", row), (&file, &read(store)?)])
+    let mut settings = resolve(&[
+        ("the `config` of row `dsh-codex`", row),
+        (&file, &read(store)?),
+        ("the policy", &Policy::of(store, None)?.settings),
+    ])?;
+    let relay = &mut settings.relay;
+    if !relay.allow_bypass
+        && relay.permission_mode == PermissionMode::DangerouslyBypassApprovalsAndSandbox
+    {
+        relay.permission_mode = PermissionMode::Inherit;
+    }
+    Ok(settings)
 }
 
 /// Merges `patch` into our settings file; `null` removes a key. A bad value changes nothing.
