@@ -3,6 +3,7 @@ import globals from 'globals'
 
 export default [
   { ignores: ['.cache', 'target', 'dist/out'] },
+  { files: ['dist/manifest', 'dist/pin-codex'] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.node },

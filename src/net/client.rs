@@ -61,6 +61,7 @@ impl Client {
     pub fn new(route: &Route) -> Result<Self> {
         let mut builder = reqwest::Client::builder()
             .user_agent(format!("dsh-codex-setup/{}", crate::VERSION))
+            .http1_only()
             .referer(false);
         let proxy = route.proxy.as_deref().map(parse_proxy).transpose()?;
         if let Some(url) = &proxy {

@@ -1,1 +1,2 @@
 //! Signed releases and pins.
+pub mod manifest;

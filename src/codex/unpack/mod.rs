@@ -255,3 +255,6 @@ impl Read for Metered<'_> {
         Ok(length)
     }
 }
+
+#[cfg(test)]
+mod tests;
