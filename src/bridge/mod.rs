@@ -1,6 +1,155 @@
-//! The sidecar that the plugin starts.
+//! The sidecar that the plugin starts: DSH's requests in, Codex's turns out.
+
+mod chunks;
+mod failure;
+mod history;
+mod log;
+mod models;
+pub mod protocol;
+mod request;
+mod serve;
+mod session;
+mod warm;
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use self::failure::{Code, Failure};
+use self::log::Log;
+use self::protocol::{Call, Outbox, decode};
+use self::session::Session;
+use crate::codex::contained::Contained;
+use crate::codex::launch::Launch;
+use crate::error::{Error, Exit, Result};
+use crate::store::Store;
+use crate::store::settings::{self, Layer, Settings};
+
+/// How long a Codex with no thread stays running, unless `sessionIdleTimeoutMs` is shorter.
+const IDLE_PROCESS_LIFE: Duration = Duration::from_secs(600);
 
 /// Serves the plugin on stdio until stdin closes.
-pub fn run() -> crate::error::Result<()> {
+pub fn run() -> Result<()> {
+    // A request whose task had panicked would never be answered; a dead sidecar is restarted.
+    std::panic::set_hook(Box::new(|panic| {
+        if let (Ok(store), Some(place)) = (Store::locate(), panic.location()) {
+            Log::new(&store).write(&format!("panic at {place}"));
+        }
+        std::process::exit(Exit::Unexpected as i32);
+    }));
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .map_err(|error| Error::caused(Exit::Unexpected, "could not start the sidecar", &error))?;
+    runtime.block_on(serve::serve(Store::locate()?));
+    // A read of stdin may still be blocking one of its threads.
+    runtime.shutdown_background();
     Ok(())
+}
+
+/// The plugin's first request.
+#[derive(Deserialize)]
+struct Hello {
+    protocol: u32,
+    /// The Codex that the installer chose for this profile.
+    codex: PathBuf,
+    /// The `config` of our row in DSH.
+    config: Value,
+}
+
+/// What all requests share.
+struct Bridge {
+    store: Store,
+    hello: Hello,
+    outbox: Outbox,
+    log: Log,
+    contained: Contained,
+    session: Session,
+}
+
+impl Bridge {
+    fn new(hello: Hello, store: &Store, outbox: &Outbox) -> Result<Arc<Self>, Failure> {
+        if hello.protocol != protocol::VERSION {
+            let (theirs, ours) = (hello.protocol, protocol::VERSION);
+            let cause = format!("The plugin speaks protocol {theirs} and its sidecar {ours}, so restart DSH");
+            return Err(Failure::new(Code::CodexUnavailable, cause));
+        }
+        let log = Log::new(store);
+        log.write(&format!("sidecar {} started", crate::VERSION));
+        Ok(Arc::new(Self {
+            store: store.clone(),
+            hello,
+            outbox: outbox.clone(),
+            log,
+            contained: Contained::new(store),
+            session: Session::default(),
+        }))
+    }
+
+    async fn handle(self: Arc<Self>, call: Call, method: String, params: Box<RawValue>) {
+        let outcome = self.dispatch(&call, &method, params).await;
+        if let Err(failure) = &outcome {
+            self.log.write(&format!("request {} ({method}) failed: {:?}", call.id, failure.code));
+        }
+        self.outbox.conclude(call.id, outcome).await;
+    }
+
+    async fn dispatch(self: &Arc<Self>, call: &Call, method: &str, params: Box<RawValue>) -> Result<Value, Failure> {
+        match method {
+            "settings" => Ok(json!(Settings { env: Default::default(), proxy: None, ..self.settings()? })),
+            "models" => self.list_models(decode(&params)?).await,
+            "session.step" => {
+                let request = decode(&params)?;
+                drop(params);
+                session::step(self, call, request).await.map(|()| Value::Null)
+            }
+            _ => Err(Failure::new(Code::InvalidRequest, format!("The sidecar has no method `{method}`."))),
+        }
+    }
+
+    /// Read for every request, so that a change needs no restart and a policy binds at once.
+    fn settings(&self) -> Result<Settings, Failure> {
+        let row = match &self.hello.config {
+            Value::Object(row) => row,
+            Value::Null => &Layer::new(),
+            _ => return Err(Failure::new(Code::InvalidSettings, "The `config` of row `dsh-codex` is not a mapping")),
+        };
+        Ok(settings::load(&self.store, row)?)
+    }
+
+    async fn launch(&self, settings: &Settings) -> Result<Launch, Failure> {
+        Ok(Launch::new(&self.hello.codex, settings)?)
+    }
+
+    /// Ends the turn that `step` left waiting, after the user has cancelled it.
+    fn release(&self, step: u64) {
+        self.session.release(step);
+    }
+
+    /// Codex reads the login when it starts, so after a change every thread needs a new process.
+    async fn forget_login(&self) {
+        self.session.clear();
+        self.contained.retire().await;
+    }
+
+    /// Frees idle threads and processes, for as long as the sidecar runs.
+    async fn keep_house(self: Arc<Self>) {
+        loop {
+            let settings = self.settings().unwrap_or_default();
+            let limit = settings.session_idle_timeout().min(IDLE_PROCESS_LIFE);
+            if !self.session.sweep(&settings) {
+                self.contained.retire_if_idle_for(limit).await;
+            }
+            tokio::time::sleep((limit / 10).max(Duration::from_millis(100))).await;
+        }
+    }
+}
+
+/// No holder of our locks can leave the value half changed, so poisoning means nothing.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,11 +1,17 @@
 //! Codex itself: pins, download and the app-server client.
 
+pub mod app_server;
+pub mod contained;
 pub mod download;
 pub mod kit;
+pub mod launch;
+pub mod lines;
+pub mod models;
 mod npmrc;
 pub mod package;
 pub mod pins;
 pub mod platform;
 pub mod registry;
 mod unpack;
+pub mod user_config;
 pub mod version;

@@ -1,0 +1,62 @@
+//! The models that the plugin offers. A list that is merely old is served at once and refreshed
+//! behind the request, so that no step waits for the backend's catalog.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::failure::Failure;
+use super::{Bridge, session};
+use crate::codex::contained::Listing;
+use crate::codex::launch::Launch;
+use crate::codex::models::{self, Model};
+use crate::store::settings::Settings;
+
+#[derive(Deserialize)]
+pub struct ListParams {
+    /// Asks Codex now, however fresh the last list is.
+    #[serde(default)]
+    refresh: bool,
+}
+
+impl Bridge {
+    /// The method `models`: one list for each route.
+    pub(super) async fn list_models(self: &Arc<Self>, params: ListParams) -> Result<Value, Failure> {
+        let settings = self.settings()?;
+        let launch = self.launch(&settings).await?;
+        let listing = match params.refresh {
+            true => self.contained.discover(&launch).await?,
+            false => self.listing(&launch).await?,
+        };
+        if !listing.fetched_at.elapsed().is_ok_and(|age| age < settings.model_cache_ttl()) {
+            tokio::spawn(self.clone().refresh_models(launch, listing.models.clone()));
+        }
+        let relay = models::apply_settings(&listing.models, &settings);
+        let mut session = relay.clone();
+        for model in &mut session {
+            model.efforts.retain(|effort| !session::UNUSABLE_EFFORTS.contains(&effort.id.as_str()));
+        }
+        Ok(json!({"session": session, "relay": relay}))
+    }
+
+    pub(super) async fn model(&self, id: &str, settings: &Settings, launch: &Launch) -> Result<Model, Failure> {
+        let models = models::apply_settings(&self.listing(launch).await?.models, settings);
+        Ok(models.into_iter().find(|model| model.id == id).unwrap_or_else(|| Model::unlisted(id)))
+    }
+
+    async fn listing(&self, launch: &Launch) -> Result<Listing, Failure> {
+        match self.contained.cached_listing(launch) {
+            Some(listing) => Ok(listing),
+            None => Ok(self.contained.discover(launch).await?),
+        }
+    }
+
+    async fn refresh_models(self: Arc<Self>, launch: Launch, known: Vec<Model>) {
+        match self.contained.discover(&launch).await {
+            Ok(listing) if listing.models != known => self.outbox.announce("models").await,
+            Ok(_) => {}
+            Err(error) => self.log.write(&format!("refreshing the models: {:?}", Failure::from(error).code)),
+        }
+    }
+}

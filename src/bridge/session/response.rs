@@ -1,0 +1,169 @@
+//! Turns the events of one model response into the chunks of one DSH step. No I/O happens here.
+
+use std::collections::HashSet;
+
+use serde_json::{Value, json};
+
+use super::tools::{self, Toolbox};
+use crate::bridge::chunks::{Chunks, Prose};
+use crate::bridge::failure::{Code, Failure};
+use crate::bridge::history::{Item, Opaque, Replay, ReplayItem, text_of};
+use crate::codex::contained::{self, NAMESPACE};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    /// The turn is over.
+    Answered,
+    /// The turn waits for DSH's tools.
+    CalledTools,
+    /// The response has calls, and then its stream fell silent or broke.
+    CutAfterCalls,
+    OutputLimit,
+}
+
+pub struct Response<'a> {
+    pub chunks: Chunks,
+    /// What the thread's history gained.
+    pub produced: Vec<Item>,
+    /// Whether Codex will ask us for the result of every call, and answer none itself.
+    pub awaits_our_results: bool,
+    /// Whether the turn has ended, well or badly.
+    pub turn_ended: bool,
+    toolbox: &'a Toolbox<'a>,
+    sandbox: Option<&'a str>,
+    /// Before its turn starts, Codex echoes the history that it was given.
+    turn_started: bool,
+    replay: Vec<ReplayItem>,
+    call_ids: HashSet<String>,
+    usage: Value,
+}
+
+impl<'a> Response<'a> {
+    pub fn new(toolbox: &'a Toolbox<'a>, sandbox: Option<&'a str>, turn_started: bool) -> Self {
+        Self {
+            chunks: Chunks::default(),
+            produced: Vec::new(),
+            awaits_our_results: true,
+            turn_ended: false,
+            toolbox,
+            sandbox,
+            turn_started,
+            replay: Vec::new(),
+            call_ids: HashSet::new(),
+            usage: Value::Null,
+        }
+    }
+
+    pub fn has_calls(&self) -> bool {
+        !self.call_ids.is_empty()
+    }
+
+    /// Takes one notification, and says how the step ends if it ends here.
+    pub fn observe(&mut self, method: &str, mut params: Value) -> Result<Option<Ending>, Failure> {
+        fail_on_breach(method, &params)?;
+        match method {
+            "turn/started" => self.turn_started = true,
+            "rawResponseItem/completed" if self.turn_started => self.add(params["item"].take()),
+            "rawResponse/completed" => {
+                self.usage = params["usage"].take();
+                return Ok(self.has_calls().then_some(Ending::CalledTools));
+            }
+            // DSH retries; if Codex did too, the attempts would multiply.
+            "error" if params["willRetry"] == true => return self.fail(&params["error"]),
+            "turn/completed" => {
+                self.turn_ended = true;
+                let turn = &params["turn"];
+                return match turn["status"].as_str() {
+                    Some("completed") if self.has_calls() => Ok(Some(Ending::CutAfterCalls)),
+                    Some("completed") if self.chunks.has_blocks() => Ok(Some(Ending::Answered)),
+                    Some("completed") => Err(Failure::new(Code::EmptyResponse, "The model sent an empty response.")),
+                    Some("failed") => self.fail(&turn["error"]),
+                    _ => Err(Failure::new(Code::Transport, "Codex interrupted the turn.")),
+                };
+            }
+            _ => self.chunks.stream(method, &params),
+        }
+        Ok(None)
+    }
+
+    pub fn finish(&mut self, ending: Ending, drops_earlier_reasoning: bool) {
+        let mut items = std::mem::take(&mut self.replay);
+        // The API refuses reasoning that nothing follows.
+        while matches!(items.last(), Some(ReplayItem::Reasoning { .. })) {
+            items.pop();
+        }
+        let reason = match ending {
+            Ending::Answered => "stop",
+            Ending::CalledTools | Ending::CutAfterCalls => "tool-calls",
+            Ending::OutputLimit => "max-tokens",
+        };
+        self.chunks.finish(reason, &self.usage, Some(Replay::new(items, drops_earlier_reasoning)));
+    }
+
+    fn fail(&self, error: &Value) -> Result<Option<Ending>, Failure> {
+        match Failure::from_codex(error) {
+            Failure { code: Code::OutputLimit, .. } => Ok(Some(Ending::OutputLimit)),
+            failure => Err(failure),
+        }
+    }
+
+    fn add(&mut self, raw: Value) {
+        if raw["type"] == "custom_tool_call" {
+            // The form of Codex's own `exec` and `apply_patch`, neither of which is on offer.
+            let text = |key| raw[key].as_str().unwrap_or_default();
+            let arguments = json!({"input": raw["input"]}).to_string();
+            self.add_call(text("call_id"), None, text("name"), &arguments, Opaque::new());
+            return;
+        }
+        let Some(item) = Item::from_model(raw) else { return };
+        match &item {
+            Item::Message { content, opaque, .. } => {
+                let text = text_of(content);
+                self.chunks.end(Prose::Text, &text);
+                if text.trim().is_empty() {
+                    return;
+                }
+                self.replay.push(ReplayItem::Text { opaque: opaque.clone() });
+            }
+            Item::Reasoning { opaque } => {
+                let parts = opaque.get("summary").and_then(Value::as_array).into_iter().flatten();
+                let summary: Vec<_> = parts.filter_map(|part| part["text"].as_str()).collect();
+                self.chunks.end(Prose::Reasoning, &summary.join("\n\n"));
+                self.replay.push(ReplayItem::Reasoning { opaque: opaque.clone() });
+            }
+            Item::FunctionCall { call_id, namespace, name, arguments, opaque } => {
+                self.add_call(call_id, namespace.as_deref(), name, arguments, opaque.clone());
+            }
+            Item::FunctionCallOutput { .. } => return,
+        }
+        self.produced.push(item);
+    }
+
+    /// Every call goes to DSH, also one that Codex answers itself: DSH then logs it and tells the
+    /// model what was wrong, and the next step starts from that log.
+    fn add_call(&mut self, id: &str, namespace: Option<&str>, name: &str, arguments: &str, opaque: Opaque) {
+        let tool = self.toolbox.find(name).filter(|_| namespace.is_none_or(|space| space == NAMESPACE));
+        let name = match (tool, namespace) {
+            (Some(tool), _) => tool.name.clone(),
+            (None, Some(space)) if space != NAMESPACE => format!("{space}.{name}"),
+            (None, _) => name.to_owned(),
+        };
+        let mut unique = id.to_owned();
+        while unique.is_empty() || !self.call_ids.insert(unique.clone()) {
+            unique.push('_');
+        }
+        let is_json = serde_json::from_str::<Value>(arguments).is_ok();
+        self.awaits_our_results &= tool.is_some() && namespace.is_some() && is_json && unique == id;
+
+        let corrected = tool.and_then(|tool| tools::without_idle_escalation(tool, arguments, self.sandbox));
+        self.chunks.tool_call(&unique, &name, corrected.as_deref().unwrap_or(arguments));
+        self.replay.push(ReplayItem::ToolCall { opaque, arguments: corrected.map(|_| arguments.to_owned()) });
+    }
+}
+
+pub fn fail_on_breach(method: &str, params: &Value) -> Result<(), Failure> {
+    contained::breach(method, params).map_or(Ok(()), |what| {
+        let cause = format!("The turn was stopped because Codex {what}, and only DSH's tools are allowed");
+        Err(Failure::new(Code::ContainmentBreach, cause))
+    })
+}

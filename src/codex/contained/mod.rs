@@ -1,0 +1,200 @@
+//! A Codex that can only talk and call the caller's tools.
+//!
+//! One process serves all new threads. When it no longer fits (another binary, catalog, login or
+//! set of user features) a new one takes over, and the old one ends with its last thread.
+
+mod catalog;
+mod recipe;
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::{Duration, Instant, SystemTime};
+
+use tokio::sync::Mutex;
+
+use self::catalog::Catalog;
+pub use self::recipe::{NAMESPACE, ThreadSpec, breach};
+use super::app_server::{AppServer, ServerError, Thread};
+use super::launch::Launch;
+use super::models::{self, Model};
+use super::user_config::UserConfig;
+use crate::store::Store;
+
+/// They repeat what the raw items say, tool results and images included.
+const UNWANTED_NOTIFICATIONS: [&str; 5] = [
+    "item/completed",
+    "thread/settings/updated",
+    "thread/started",
+    "thread/status/changed",
+    "thread/tokenUsage/updated",
+];
+
+pub struct Contained {
+    cache: PathBuf,
+    /// Empty, so that no project's configuration or instructions apply.
+    cwd: PathBuf,
+    current: Mutex<Option<Process>>,
+    refreshing: Mutex<()>,
+}
+
+#[derive(Clone)]
+struct Process {
+    server: AppServer,
+    launch: Launch,
+    catalog: Catalog,
+    last_used: Instant,
+}
+
+/// The models, and when Codex gave them.
+pub struct Listing {
+    pub models: Vec<Model>,
+    pub fetched_at: SystemTime,
+}
+
+impl Contained {
+    pub fn new(store: &Store) -> Self {
+        Self {
+            cache: store.cache_dir().join("models"),
+            cwd: store.cache_dir().join("empty"),
+            current: Mutex::default(),
+            refreshing: Mutex::default(),
+        }
+    }
+
+    /// The list from the last [`Self::discover`] of any run. Starts nothing.
+    pub fn cached_listing(&self, launch: &Launch) -> Option<Listing> {
+        let Catalog { models, fetched_at, .. } = Catalog::cached(&self.cache, launch)?;
+        (!models.is_empty()).then_some(Listing { models, fetched_at })
+    }
+
+    /// Fetches the catalog again and lists the models. Callers who overlap share one fetch.
+    pub async fn discover(&self, launch: &Launch) -> Result<Listing, ServerError> {
+        let _turn = match self.refreshing.try_lock() {
+            Ok(turn) => turn,
+            Err(_) => {
+                let turn = self.refreshing.lock().await;
+                if let Some(listing) = self.cached_listing(launch) {
+                    return Ok(listing);
+                }
+                turn
+            }
+        };
+        let mut fresh = self.fetch_catalog(launch).await?;
+        if let Some(earlier) = Catalog::cached(&self.cache, launch) {
+            fresh.user_features = earlier.user_features;
+        }
+        let (process, config) = self.checked_process(launch, Some(fresh.clone())).await?;
+        fresh.user_features = process.catalog.user_features;
+        fresh.models =
+            models::list(&process.server, &fresh.windows, config.model.as_deref()).await?;
+        fresh.save(&self.cache, launch);
+        Ok(Listing { models: fresh.models, fetched_at: fresh.fetched_at })
+    }
+
+    /// The running process, started if need be. Use it for anything but `thread/start`.
+    pub async fn server(&self, launch: &Launch) -> Result<AppServer, ServerError> {
+        Ok(self.process(launch, None).await?.server)
+    }
+
+    pub async fn start_thread(
+        &self,
+        launch: &Launch,
+        spec: &ThreadSpec,
+    ) -> Result<Thread, ServerError> {
+        let started = async {
+            let (Process { server, .. }, config) = self.checked_process(launch, None).await?;
+            let mut params = recipe::thread_params(spec, &config, &self.cwd);
+            if spec.http_only {
+                config.use_http(&mut params, server.version());
+            }
+            config.leave_retries_to_dsh(&mut params);
+            server.require_login().await?;
+            server.start_thread(params).await
+        };
+        let outcome = started.await;
+        if outcome.is_err() {
+            // Codex reads the login once, and a stuck process stays stuck.
+            self.retire().await;
+        }
+        outcome
+    }
+
+    /// Makes the next thread start a new process, which reads the login afresh.
+    pub async fn retire(&self) {
+        self.current.lock().await.take();
+    }
+
+    pub async fn retire_if_idle_for(&self, limit: Duration) {
+        self.current.lock().await.take_if(|process| process.last_used.elapsed() >= limit);
+    }
+
+    /// A process that has every feature of the user's present configuration turned off.
+    async fn checked_process(
+        &self,
+        launch: &Launch,
+        mut wanted: Option<Catalog>,
+    ) -> Result<(Process, UserConfig), ServerError> {
+        loop {
+            let process = self.process(launch, wanted).await?;
+            let config = UserConfig::read(&process.server, &self.cwd).await?;
+            let features = recipe::features_to_disable(&config);
+            if features.is_subset(&process.catalog.user_features) {
+                return Ok((process, config));
+            }
+            let mut catalog =
+                Catalog::cached(&self.cache, launch).unwrap_or(process.catalog.clone());
+            catalog.user_features.extend(features);
+            catalog.save(&self.cache, launch);
+            wanted = Some(Catalog { user_features: catalog.user_features, ..process.catalog });
+        }
+    }
+
+    async fn process(
+        &self,
+        launch: &Launch,
+        wanted: Option<Catalog>,
+    ) -> Result<Process, ServerError> {
+        let mut current = self.current.lock().await;
+        if let Some(process) =
+            current.as_mut().filter(|process| process.fits(launch, wanted.as_ref()))
+        {
+            process.last_used = Instant::now();
+            return Ok(process.clone());
+        }
+        *current = None;
+        let catalog = match wanted.or_else(|| Catalog::cached(&self.cache, launch)) {
+            Some(catalog) => catalog,
+            None => self.fetch_catalog(launch).await?,
+        };
+        let mut contained = launch.clone();
+        contained
+            .overrides
+            .extend(recipe::process_overrides(&catalog.patched_file, &catalog.user_features));
+        let server = AppServer::start(&contained, self.cwd()?, &UNWANTED_NOTIFICATIONS).await?;
+        let process =
+            Process { server, launch: launch.clone(), catalog, last_used: Instant::now() };
+        Ok(current.insert(process).clone())
+    }
+
+    async fn fetch_catalog(&self, launch: &Launch) -> Result<Catalog, ServerError> {
+        Catalog::fetch(&self.cache, launch, self.cwd()?).await
+    }
+
+    fn cwd(&self) -> Result<&PathBuf, ServerError> {
+        fs::create_dir_all(&self.cwd)
+            .map(|()| &self.cwd)
+            .map_err(|error| ServerError::Start(format!("`{}`: {error}", self.cwd.display())))
+    }
+}
+
+impl Process {
+    fn fits(&self, launch: &Launch, wanted: Option<&Catalog>) -> bool {
+        self.server.is_alive()
+            && self.launch == *launch
+            && self.catalog.patched_file.is_file()
+            && wanted.is_none_or(|wanted| {
+                wanted.patched_file == self.catalog.patched_file
+                    && wanted.user_features.is_subset(&self.catalog.user_features)
+            })
+    }
+}

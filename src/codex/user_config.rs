@@ -1,0 +1,93 @@
+//! The few facts that we need from the user's Codex configuration.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use serde_json::{Map, Value, json};
+
+use super::app_server::{AppServer, ServerError};
+
+const BUILT_IN_PROVIDER: &str = "openai";
+const HTTP_PROVIDER: &str = "dsh_openai_http";
+
+/// `config/read` returns secrets in clear, so nothing but these fields outlives the call.
+#[derive(Debug, Default)]
+pub struct UserConfig {
+    pub model: Option<String>,
+    pub provider: String,
+    /// Whether `provider` is defined in a config file, where its options can be overridden.
+    pub is_custom_provider: bool,
+    pub mcp_servers: Vec<String>,
+    /// Features that some config file names with any value but `false`.
+    pub features: BTreeSet<String>,
+    openai_base_url: Option<String>,
+}
+
+impl UserConfig {
+    /// The configuration that a thread in `cwd` would get.
+    pub async fn read(server: &AppServer, cwd: &Path) -> Result<Self, ServerError> {
+        let params = json!({"cwd": cwd.to_string_lossy(), "includeLayers": true});
+        Ok(Self::from_reply(&server.request("config/read", params).await?))
+    }
+
+    fn from_reply(reply: &Value) -> Self {
+        let config = &reply["config"];
+        let text = |key| config[key].as_str().map(str::to_owned);
+        let provider = text("model_provider").unwrap_or_else(|| BUILT_IN_PROVIDER.into());
+        let layers = reply["layers"].as_array().into_iter().flatten();
+        Self {
+            model: text("model"),
+            is_custom_provider: config["model_providers"][&provider]["base_url"].is_string(),
+            provider,
+            mcp_servers: entries(&config["mcp_servers"]).map(|(name, _)| name.clone()).collect(),
+            features: layers
+                .flat_map(|layer| entries(&layer["config"]["features"]))
+                .filter(|(_, value)| **value != false)
+                .map(|(name, _)| name.clone())
+                .collect(),
+            openai_base_url: text("openai_base_url"),
+        }
+    }
+
+    /// Sets `thread/start` parameters so that the thread never tries a WebSocket.
+    pub fn use_http(&self, params: &mut Value, codex_version: &str) {
+        if self.is_custom_provider {
+            params["config"]["model_providers"][&self.provider]["supports_websockets"] =
+                false.into();
+        } else if self.provider == BUILT_IN_PROVIDER {
+            // Codex refuses changes to its built-in provider, so this is its twin under another id.
+            let mut twin = json!({
+                "name": "OpenAI",
+                "wire_api": "responses",
+                "requires_openai_auth": true,
+                "supports_websockets": false,
+                "http_headers": {"version": codex_version},
+                "env_http_headers": {
+                    "OpenAI-Organization": "OPENAI_ORGANIZATION",
+                    "OpenAI-Project": "OPENAI_PROJECT",
+                },
+            });
+            if let Some(address) = &self.openai_base_url {
+                twin["base_url"] = address.as_str().into();
+            }
+            params["config"]["model_providers"][HTTP_PROVIDER] = twin;
+            params["modelProvider"] = HTTP_PROVIDER.into();
+        }
+    }
+
+    /// Sets `thread/start` parameters so that Codex makes one attempt, where it allows that.
+    pub fn leave_retries_to_dsh(&self, params: &mut Value) {
+        let provider = match params["modelProvider"].as_str() {
+            Some(HTTP_PROVIDER) => HTTP_PROVIDER,
+            _ if self.is_custom_provider => &self.provider,
+            _ => return,
+        };
+        for key in ["request_max_retries", "stream_max_retries"] {
+            params["config"]["model_providers"][provider][key] = 0.into();
+        }
+    }
+}
+
+fn entries(table: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    table.as_object().into_iter().flat_map(Map::iter)
+}
