@@ -39,7 +39,9 @@ impl Chunks {
         let delta = params["delta"].as_str().unwrap_or_default();
         match method {
             "item/agentMessage/delta" => self.delta(Prose::Text, delta),
-            "item/reasoning/summaryTextDelta" | "item/reasoning/textDelta" => self.delta(Prose::Reasoning, delta),
+            "item/reasoning/summaryTextDelta" | "item/reasoning/textDelta" => {
+                self.delta(Prose::Reasoning, delta)
+            }
             "item/reasoning/summaryPartAdded" if self.open[Prose::Reasoning as usize].is_some() => {
                 self.delta(Prose::Reasoning, "\n\n");
             }
@@ -51,10 +53,9 @@ impl Chunks {
         if text.is_empty() {
             return;
         }
-        let mut block = self.open[prose as usize].take().unwrap_or_else(|| OpenBlock {
-            index: self.start(prose.name()),
-            text: String::new(),
-        });
+        let mut block = self.open[prose as usize]
+            .take()
+            .unwrap_or_else(|| OpenBlock { index: self.start(prose.name()), text: String::new() });
         block.text.push_str(text);
         let kind = format!("{}-delta", prose.name());
         self.ready.push(json!({"type": kind, "index": block.index, "text": text}));
@@ -67,7 +68,8 @@ impl Chunks {
             self.delta(prose, whole);
         }
         if let Some(OpenBlock { index, text }) = self.open[prose as usize].take() {
-            let block = json!({"type": prose.name(), "text": if whole.is_empty() { &text } else { whole }});
+            let block =
+                json!({"type": prose.name(), "text": if whole.is_empty() { &text } else { whole }});
             self.ready.push(json!({"type": "block-end", "index": index, "block": block}));
         }
     }
@@ -105,7 +107,8 @@ impl Chunks {
     }
 
     fn start(&mut self, block_type: &str) -> usize {
-        self.ready.push(json!({"type": "block-start", "index": self.blocks, "blockType": block_type}));
+        self.ready
+            .push(json!({"type": "block-start", "index": self.blocks, "blockType": block_type}));
         self.blocks += 1;
         self.blocks - 1
     }

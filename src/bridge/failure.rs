@@ -112,7 +112,9 @@ fn classify(kind: &str, status: Option<u16>, text: &str) -> Code {
         _ if kind.ends_with("SpendLimitExceeded") => Code::Quota,
         _ if mentions(&["context_length_exceeded"]) => Code::ContextWindowExceeded,
         _ if mentions(&["newer version of codex"]) => Code::CodexTooOld,
-        _ if mentions(&["encrypted_content", "encrypted content", "'rs_"]) => Code::ReasoningRefused,
+        _ if mentions(&["encrypted_content", "encrypted content", "'rs_"]) => {
+            Code::ReasoningRefused
+        }
         _ if mentions(&["reason: max_output_tokens"]) => Code::OutputLimit,
         _ if mentions(&["incomplete response"]) => Code::CodexError,
         ("unauthorized", _) | (_, Some(401)) => Code::InvalidCredential,
@@ -140,7 +142,8 @@ fn status_in(text: &str) -> Option<u16> {
 /// The delay in "try again in 1.5s" or "try again in 20ms".
 fn retry_delay_in(text: &str) -> Option<u64> {
     let (_, rest) = text.split_once("try again in ")?;
-    let (number, unit) = rest.split_at(rest.find(|letter: char| !letter.is_ascii_digit() && letter != '.')?);
+    let (number, unit) =
+        rest.split_at(rest.find(|letter: char| !letter.is_ascii_digit() && letter != '.')?);
     let scale = match unit.trim_start() {
         unit if unit.starts_with("ms") => 1.0,
         unit if unit.starts_with('s') => 1000.0,
@@ -164,7 +167,8 @@ impl From<ServerError> for Failure {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        let code = if error.exit == Exit::Usage { Code::InvalidSettings } else { Code::CodexUnavailable };
+        let code =
+            if error.exit == Exit::Usage { Code::InvalidSettings } else { Code::CodexUnavailable };
         Self::new(code, error.message)
     }
 }

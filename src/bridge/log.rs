@@ -19,7 +19,11 @@ impl Log {
 
     /// A log that cannot be written must not fail a turn.
     pub fn write(&self, line: &str) {
-        let _ = self.append(&format!("{:.3} [{}] {line}\n", jiff::Timestamp::now(), std::process::id()));
+        let _ = self.append(&format!(
+            "{:.3} [{}] {line}\n",
+            jiff::Timestamp::now(),
+            std::process::id()
+        ));
     }
 
     /// Opens the file each time, as the sidecars of other profiles may have rotated it.

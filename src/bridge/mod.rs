@@ -75,7 +75,9 @@ impl Bridge {
     fn new(hello: Hello, store: &Store, outbox: &Outbox) -> Result<Arc<Self>, Failure> {
         if hello.protocol != protocol::VERSION {
             let (theirs, ours) = (hello.protocol, protocol::VERSION);
-            let cause = format!("The plugin speaks protocol {theirs} and its sidecar {ours}, so restart DSH");
+            let cause = format!(
+                "The plugin speaks protocol {theirs} and its sidecar {ours}, so restart DSH"
+            );
             return Err(Failure::new(Code::CodexUnavailable, cause));
         }
         let log = Log::new(store);
@@ -98,16 +100,26 @@ impl Bridge {
         self.outbox.conclude(call.id, outcome).await;
     }
 
-    async fn dispatch(self: &Arc<Self>, call: &Call, method: &str, params: Box<RawValue>) -> Result<Value, Failure> {
+    async fn dispatch(
+        self: &Arc<Self>,
+        call: &Call,
+        method: &str,
+        params: Box<RawValue>,
+    ) -> Result<Value, Failure> {
         match method {
-            "settings" => Ok(json!(Settings { env: Default::default(), proxy: None, ..self.settings()? })),
+            "settings" => {
+                Ok(json!(Settings { env: Default::default(), proxy: None, ..self.settings()? }))
+            }
             "models" => self.list_models(decode(&params)?).await,
             "session.step" => {
                 let request = decode(&params)?;
                 drop(params);
                 session::step(self, call, request).await.map(|()| Value::Null)
             }
-            _ => Err(Failure::new(Code::InvalidRequest, format!("The sidecar has no method `{method}`."))),
+            _ => Err(Failure::new(
+                Code::InvalidRequest,
+                format!("The sidecar has no method `{method}`."),
+            )),
         }
     }
 
@@ -116,7 +128,12 @@ impl Bridge {
         let row = match &self.hello.config {
             Value::Object(row) => row,
             Value::Null => &Layer::new(),
-            _ => return Err(Failure::new(Code::InvalidSettings, "The `config` of row `dsh-codex` is not a mapping")),
+            _ => {
+                return Err(Failure::new(
+                    Code::InvalidSettings,
+                    "The `config` of row `dsh-codex` is not a mapping",
+                ));
+            }
         };
         Ok(settings::load(&self.store, row)?)
     }

@@ -22,7 +22,10 @@ pub struct ListParams {
 
 impl Bridge {
     /// The method `models`: one list for each route.
-    pub(super) async fn list_models(self: &Arc<Self>, params: ListParams) -> Result<Value, Failure> {
+    pub(super) async fn list_models(
+        self: &Arc<Self>,
+        params: ListParams,
+    ) -> Result<Value, Failure> {
         let settings = self.settings()?;
         let launch = self.launch(&settings).await?;
         let listing = match params.refresh {
@@ -40,7 +43,12 @@ impl Bridge {
         Ok(json!({"session": session, "relay": relay}))
     }
 
-    pub(super) async fn model(&self, id: &str, settings: &Settings, launch: &Launch) -> Result<Model, Failure> {
+    pub(super) async fn model(
+        &self,
+        id: &str,
+        settings: &Settings,
+        launch: &Launch,
+    ) -> Result<Model, Failure> {
         let models = models::apply_settings(&self.listing(launch).await?.models, settings);
         Ok(models.into_iter().find(|model| model.id == id).unwrap_or_else(|| Model::unlisted(id)))
     }
@@ -56,7 +64,9 @@ impl Bridge {
         match self.contained.discover(&launch).await {
             Ok(listing) if listing.models != known => self.outbox.announce("models").await,
             Ok(_) => {}
-            Err(error) => self.log.write(&format!("refreshing the models: {:?}", Failure::from(error).code)),
+            Err(error) => {
+                self.log.write(&format!("refreshing the models: {:?}", Failure::from(error).code))
+            }
         }
     }
 }

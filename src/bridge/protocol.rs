@@ -26,11 +26,24 @@ const OUTBOX_FRAMES: usize = 1024;
 
 #[derive(Debug)]
 pub enum Incoming {
-    Request { id: u64, method: String, params: Box<RawValue> },
-    Answer { id: u64, question: u64, answer: Box<RawValue> },
-    Cancel { id: u64 },
+    Request {
+        id: u64,
+        method: String,
+        params: Box<RawValue>,
+    },
+    Answer {
+        id: u64,
+        question: u64,
+        answer: Box<RawValue>,
+    },
+    Cancel {
+        id: u64,
+    },
     /// Fails the request that it belongs to, and no other.
-    Unusable { id: u64, failure: Failure },
+    Unusable {
+        id: u64,
+        failure: Failure,
+    },
 }
 
 impl Incoming {
@@ -46,7 +59,8 @@ impl Incoming {
             #[serde(default)]
             cancel: bool,
         }
-        let unusable = |start: &str, failure| Some(Self::Unusable { id: lines::leading_id(start)?, failure });
+        let unusable =
+            |start: &str, failure| Some(Self::Unusable { id: lines::leading_id(start)?, failure });
         let line = match line {
             Line::Whole(line) => line,
             Line::Oversized(ends) => {
@@ -55,7 +69,9 @@ impl Incoming {
             }
         };
         match serde_json::from_slice(&line) {
-            Ok(Frame { id, method: Some(method), params, .. }) => Some(Self::Request { id, method, params }),
+            Ok(Frame { id, method: Some(method), params, .. }) => {
+                Some(Self::Request { id, method, params })
+            }
             Ok(Frame { id, question: Some(question), params: answer, .. }) => {
                 Some(Self::Answer { id, question, answer })
             }
@@ -137,11 +153,16 @@ impl Call {
     }
 
     /// Asks the plugin for something that only DSH has. A plugin that cannot help answers `null`.
-    pub async fn ask<T: DeserializeOwned>(&self, method: &str, params: impl Serialize) -> Result<T, Failure> {
+    pub async fn ask<T: DeserializeOwned>(
+        &self,
+        method: &str,
+        params: impl Serialize,
+    ) -> Result<T, Failure> {
         let question = self.questions.asked.fetch_add(1, Ordering::Relaxed);
         let (sender, receiver) = oneshot::channel();
         lock(&self.questions.open).insert(question, sender);
-        let frame = json!({"id": self.id, "question": question, "method": method, "params": params});
+        let frame =
+            json!({"id": self.id, "question": question, "method": method, "params": params});
         self.outbox.send(frame).await;
         decode(&receiver.await.unwrap_or_default())
     }
@@ -166,7 +187,8 @@ mod tests {
         assert!(matches!(parse(r#"{"id":3,"method":"m""#), Some(Incoming::Unusable { id: 3, .. })));
         assert!(matches!(parse(r#"{"id":4,"cancel":true}"#), Some(Incoming::Cancel { id: 4 })));
         assert!(parse("noise").is_none());
-        let Some(Incoming::Answer { answer, .. }) = parse(r#"{"id":5,"question":0,"answer":null}"#) else {
+        let Some(Incoming::Answer { answer, .. }) = parse(r#"{"id":5,"question":0,"answer":null}"#)
+        else {
             panic!()
         };
         assert_eq!(answer.get(), "null");

@@ -35,10 +35,22 @@ pub struct Tool {
 #[derive(Debug, Clone, Deserialize)]
 #[serde(tag = "role", rename_all = "lowercase", rename_all_fields = "camelCase")]
 pub enum Message {
-    Developer { content: Vec<Block> },
-    User { content: Vec<Block> },
-    Assistant { content: Vec<Block>, #[serde(default)] replay: Value },
-    Tool { content: Vec<Block>, call_id: String, is_error: bool },
+    Developer {
+        content: Vec<Block>,
+    },
+    User {
+        content: Vec<Block>,
+    },
+    Assistant {
+        content: Vec<Block>,
+        #[serde(default)]
+        replay: Value,
+    },
+    Tool {
+        content: Vec<Block>,
+        call_id: String,
+        is_error: bool,
+    },
 }
 
 #[derive(Debug, Clone, Deserialize)]

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use tokio::io::{AsyncBufRead, BufReader};
 use tokio::task::{AbortHandle, JoinSet};
 
+use super::Bridge;
 use super::failure::{Code, Failure};
 use super::protocol::{self, Call, FRAME_LIMIT, Incoming, Outbox};
-use super::Bridge;
 use crate::codex::{app_server, lines};
 use crate::store::Store;
 
@@ -38,8 +38,12 @@ async fn read(stdin: &mut (impl AsyncBufRead + Unpin), store: Store, outbox: Out
             }
             (Some(Incoming::Request { id, method, params }), None) => {
                 let greeted = match method.as_str() {
-                    "hello" => protocol::decode(&params).and_then(|hello| Bridge::new(hello, &store, &outbox)),
-                    _ => Err(Failure::new(Code::InvalidRequest, "The first request must be `hello`.")),
+                    "hello" => protocol::decode(&params)
+                        .and_then(|hello| Bridge::new(hello, &store, &outbox)),
+                    _ => Err(Failure::new(
+                        Code::InvalidRequest,
+                        "The first request must be `hello`.",
+                    )),
                 };
                 if let Ok(greeted) = &greeted {
                     tasks.spawn(greeted.clone().keep_house());

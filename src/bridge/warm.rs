@@ -34,9 +34,19 @@ impl<T> WarmThreads<T> {
         (Some(entry.step) == after).then_some(entry.thread)
     }
 
-    pub fn keep(&self, conversation: &str, step: u64, thread: T, awaits_tools: bool, settings: &Settings) {
+    pub fn keep(
+        &self,
+        conversation: &str,
+        step: u64,
+        thread: T,
+        awaits_tools: bool,
+        settings: &Settings,
+    ) {
         let mut entries = lock(&self.0);
-        entries.insert(conversation.into(), Entry { thread, step, awaits_tools, since: Instant::now() });
+        entries.insert(
+            conversation.into(),
+            Entry { thread, step, awaits_tools, since: Instant::now() },
+        );
         while entries.len() > settings.max_cached_sessions.get() as usize {
             let oldest = entries.values().min_by_key(|entry| (entry.awaits_tools, entry.since));
             let oldest = oldest.map(|entry| entry.step);
@@ -57,7 +67,8 @@ impl<T> WarmThreads<T> {
     pub fn sweep(&self, limit: Duration) -> bool {
         let mut entries = lock(&self.0);
         entries.retain(|_, entry| {
-            entry.since.elapsed() < if entry.awaits_tools { limit + TOOL_CALL_PATIENCE } else { limit }
+            entry.since.elapsed()
+                < if entry.awaits_tools { limit + TOOL_CALL_PATIENCE } else { limit }
         });
         !entries.is_empty()
     }
@@ -69,7 +80,8 @@ mod tests {
 
     #[test]
     fn a_thread_that_awaits_a_tool_outlives_idle_ones() {
-        let settings = Settings { max_cached_sessions: 2.try_into().unwrap(), ..Settings::default() };
+        let settings =
+            Settings { max_cached_sessions: 2.try_into().unwrap(), ..Settings::default() };
         let warm = WarmThreads::default();
         warm.keep("waiting", 1, 'w', true, &settings);
         warm.keep("old", 2, 'o', false, &settings);

@@ -52,7 +52,8 @@ pub async fn load(item: &mut Item, call: &Call) -> Result<(), Failure> {
     for part in item.parts_mut() {
         if let Part::Unloaded(attachment) = part {
             let url: Option<String> = call.ask("image", &attachment).await?;
-            *part = url.map_or_else(|| note(UNREADABLE), |image_url| Part::InputImage { image_url });
+            *part =
+                url.map_or_else(|| note(UNREADABLE), |image_url| Part::InputImage { image_url });
         }
     }
     Ok(())

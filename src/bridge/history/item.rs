@@ -48,9 +48,15 @@ pub enum Role {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Part {
-    InputText { text: String },
-    OutputText { text: String },
-    InputImage { image_url: String },
+    InputText {
+        text: String,
+    },
+    OutputText {
+        text: String,
+    },
+    InputImage {
+        image_url: String,
+    },
     /// Becomes `InputImage`, or a note, before it is sent.
     #[serde(skip)]
     Unloaded(Attachment),
@@ -76,7 +82,8 @@ impl Item {
 
     pub fn parts_mut(&mut self) -> &mut [Part] {
         match self {
-            Self::Message { content: parts, .. } | Self::FunctionCallOutput { output: parts, .. } => parts,
+            Self::Message { content: parts, .. }
+            | Self::FunctionCallOutput { output: parts, .. } => parts,
             Self::Reasoning { .. } | Self::FunctionCall { .. } => &mut [],
         }
     }

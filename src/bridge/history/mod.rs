@@ -38,7 +38,11 @@ type OpenCalls = HashMap<String, VecDeque<usize>>;
 
 impl History {
     /// Translates a whole conversation. Without `keep_reasoning`, no reasoning is replayed.
-    pub fn new(messages: &[Message], accepts_images: bool, keep_reasoning: bool) -> (Self, Vec<Item>) {
+    pub fn new(
+        messages: &[Message],
+        accepts_images: bool,
+        keep_reasoning: bool,
+    ) -> (Self, Vec<Item>) {
         let mut history = Self { accepts_images, image_bytes: 0, call_ids: CallIds::default() };
         let refused_before = |message: &Message| {
             matches!(message, Message::Assistant { replay, .. }
@@ -76,12 +80,20 @@ impl History {
                 Message::Tool { content, call_id, is_error } => {
                     let status = if *is_error { FAILED_TOOL } else { "" };
                     let place = open.get_mut(call_id).and_then(VecDeque::pop_front);
-                    if let Some(Item::FunctionCallOutput { output, .. }) = place.map(|place| &mut items[place]) {
+                    if let Some(Item::FunctionCallOutput { output, .. }) =
+                        place.map(|place| &mut items[place])
+                    {
                         *output = self.parts(status, content);
                         continue;
                     }
                     // Codex would drop an output whose call is gone.
-                    (Role::User, self.parts(&format!("[Result of the tool call {call_id}]\n{status}"), content))
+                    (
+                        Role::User,
+                        self.parts(
+                            &format!("[Result of the tool call {call_id}]\n{status}"),
+                            content,
+                        ),
+                    )
                 }
             };
             items.push(Item::Message { role, content, opaque: Opaque::new() });
@@ -89,10 +101,16 @@ impl History {
         items
     }
 
-    fn push_response(&mut self, items: &mut Vec<Item>, blocks: &[Block], replay: Option<Replay>) -> OpenCalls {
-        let mut response = replay
-            .and_then(|replay| replayed(blocks, replay))
-            .unwrap_or_else(|| blocks.iter().filter_map(|block| response_item(block, Opaque::new())).collect());
+    fn push_response(
+        &mut self,
+        items: &mut Vec<Item>,
+        blocks: &[Block],
+        replay: Option<Replay>,
+    ) -> OpenCalls {
+        let mut response =
+            replay.and_then(|replay| replayed(blocks, replay)).unwrap_or_else(|| {
+                blocks.iter().filter_map(|block| response_item(block, Opaque::new())).collect()
+            });
         let (mut open, mut outputs) = (OpenCalls::new(), Vec::new());
         let first_output = items.len() + response.len();
         for item in &mut response {
@@ -157,7 +175,9 @@ pub async fn inject(thread: &Thread, items: Vec<Item>, call: &Call) -> Result<()
 /// Codex mode adds a progress line to a message that has calls and no text. That line is left out,
 /// as the live thread never had it.
 fn replayed(blocks: &[Block], replay: Replay) -> Option<Vec<Item>> {
-    let mut texts = blocks.iter().filter(|block| matches!(block, Block::Text { text } if !text.trim().is_empty()));
+    let mut texts = blocks
+        .iter()
+        .filter(|block| matches!(block, Block::Text { text } if !text.trim().is_empty()));
     let mut calls = blocks.iter().filter(|block| matches!(block, Block::ToolCall { .. }));
     let (mut items, mut has_text, mut has_calls) = (Vec::new(), false, false);
     for entry in replay.items {
@@ -170,7 +190,9 @@ fn replayed(blocks: &[Block], replay: Replay) -> Option<Vec<Item>> {
             ReplayItem::ToolCall { opaque, arguments: original } => {
                 has_calls = true;
                 let mut call = response_item(calls.next()?, opaque)?;
-                if let (Item::FunctionCall { arguments, .. }, Some(original)) = (&mut call, original) {
+                if let (Item::FunctionCall { arguments, .. }, Some(original)) =
+                    (&mut call, original)
+                {
                     *arguments = original;
                 }
                 call
@@ -183,7 +205,9 @@ fn replayed(blocks: &[Block], replay: Replay) -> Option<Vec<Item>> {
 
 fn response_item(block: &Block, opaque: Opaque) -> Option<Item> {
     match block {
-        Block::Text { text } if !text.trim().is_empty() => Some(Item::assistant(text.clone(), opaque)),
+        Block::Text { text } if !text.trim().is_empty() => {
+            Some(Item::assistant(text.clone(), opaque))
+        }
         Block::ToolCall { id, name, arguments } => Some(Item::FunctionCall {
             call_id: id.clone(),
             namespace: Some(NAMESPACE.into()),

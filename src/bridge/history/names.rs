@@ -56,7 +56,21 @@ mod tests {
     fn aliases_are_valid_and_distinct() {
         let long = "x".repeat(200);
         let longer = long.clone() + "y";
-        let names = ["bash", "a.b", "a_b", "a/b", "mcp", "mcp__a__b", "mcp..a", "mcp.", "读", "写", "", &long, &longer];
+        let names = [
+            "bash",
+            "a.b",
+            "a_b",
+            "a/b",
+            "mcp",
+            "mcp__a__b",
+            "mcp..a",
+            "mcp.",
+            "读",
+            "写",
+            "",
+            &long,
+            &longer,
+        ];
         let aliases: HashSet<_> = names.map(tool_alias).into();
         assert_eq!(aliases.len(), names.len());
         assert!(aliases.contains("bash") && aliases.contains("a_b"));
@@ -68,7 +82,8 @@ mod tests {
     #[test]
     fn call_ids_stay_distinct_and_short() {
         let (mut ids, long) = (CallIds::default(), "c".repeat(90));
-        let claimed = ["call_0", "call_0", "call_0", &long, &long, "a|b", ""].map(|id| ids.claim(id));
+        let claimed =
+            ["call_0", "call_0", "call_0", &long, &long, "a|b", ""].map(|id| ids.claim(id));
         assert_eq!(claimed[0], "call_0");
         assert!(claimed.iter().all(|id| is_acceptable(id)));
         assert_eq!(HashSet::from(claimed).len(), 7);

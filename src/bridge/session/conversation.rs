@@ -42,7 +42,14 @@ pub struct Conversation {
 
 impl Conversation {
     pub fn new(thread: Thread, fingerprint: [u8; 32], history: History) -> Self {
-        Self { thread, fingerprint, history, produced: Vec::new(), parked: None, asked: HashMap::new() }
+        Self {
+            thread,
+            fingerprint,
+            history,
+            produced: Vec::new(),
+            parked: None,
+            asked: HashMap::new(),
+        }
     }
 
     pub fn is_parked(&self) -> bool {
@@ -58,14 +65,20 @@ impl Conversation {
         }
         items.drain(..produced.len());
         let Some(running) = &self.parked else { return Some(items) };
-        let outputs = items.iter().take_while(|item| matches!(item, Item::FunctionCallOutput { .. })).count();
+        let outputs =
+            items.iter().take_while(|item| matches!(item, Item::FunctionCallOutput { .. })).count();
         // Anything else would come back as an echo that looks like the model's own output.
         let is_input = |item: &Item| matches!(item, Item::Message { role, .. } if *role != history::Role::Assistant);
         (running == options && items[outputs..].iter().all(is_input)).then_some(items)
     }
 
     /// Gives the thread `items`, and with them makes Codex send its next request to the model.
-    pub async fn advance(&mut self, mut items: Vec<Item>, options: &TurnOptions, call: &Call) -> Result<(), Failure> {
+    pub async fn advance(
+        &mut self,
+        mut items: Vec<Item>,
+        options: &TurnOptions,
+        call: &Call,
+    ) -> Result<(), Failure> {
         if self.parked.is_none() {
             // As turn input, text would have a size limit and could invoke the user's skills.
             history::inject(&self.thread, items, call).await?;
@@ -73,7 +86,10 @@ impl Conversation {
             return Ok(self.thread.start_turn(turn).await?);
         }
         let mut results = HashMap::new();
-        for mut item in items.extract_if(.., |item| matches!(item, Item::FunctionCallOutput { .. })).collect::<Vec<_>>() {
+        for mut item in items
+            .extract_if(.., |item| matches!(item, Item::FunctionCallOutput { .. }))
+            .collect::<Vec<_>>()
+        {
             history::load_images(&mut item, call).await?;
             if let Item::FunctionCallOutput { call_id, output } = item {
                 results.insert(call_id, output);
@@ -85,18 +101,27 @@ impl Conversation {
     }
 
     /// Reads events into `response`, and passes its chunks on, until the step ends.
-    pub async fn read(&mut self, response: &mut Response<'_>, silence: Duration, call: &Call) -> Result<Ending, Failure> {
+    pub async fn read(
+        &mut self,
+        response: &mut Response<'_>,
+        silence: Duration,
+        call: &Call,
+    ) -> Result<Ending, Failure> {
         loop {
-            let limit = if response.has_calls() { silence.min(SILENCE_AFTER_A_CALL) } else { silence };
+            let limit =
+                if response.has_calls() { silence.min(SILENCE_AFTER_A_CALL) } else { silence };
             let event = match timeout(limit, self.thread.next()).await {
                 Ok(event) => event?,
                 Err(_) if response.has_calls() => return Ok(Ending::CutAfterCalls),
                 Err(_) => {
-                    let cause = format!("Codex sent nothing for {} ms (`timeoutMs`).", silence.as_millis());
+                    let cause =
+                        format!("Codex sent nothing for {} ms (`timeoutMs`).", silence.as_millis());
                     return Err(Failure::new(Code::Timeout, cause));
                 }
             };
-            let Some(Event { method, params, .. }) = self.set_requests_aside(event) else { continue };
+            let Some(Event { method, params, .. }) = self.set_requests_aside(event) else {
+                continue;
+            };
             let ending = response.observe(&method, params)?;
             for chunk in response.chunks.take() {
                 call.chunk(chunk).await;
@@ -129,7 +154,9 @@ impl Conversation {
             if let Some(Event { method, params, .. }) = self.set_requests_aside(event) {
                 response::fail_on_breach(&method, &params)?;
                 let answered_itself = params["item"]["type"] == "function_call_output"
-                    && params["item"]["call_id"].as_str().is_some_and(|id| results.contains_key(id));
+                    && params["item"]["call_id"]
+                        .as_str()
+                        .is_some_and(|id| results.contains_key(id));
                 if answered_itself || method == "turn/completed" {
                     return Err(lost());
                 }

@@ -107,11 +107,17 @@ impl Step<'_> {
 
     /// The conversation's warm thread, under way again, if it can go on.
     async fn resume(&self, request: &StepRequest) -> Result<Option<Conversation>, Failure> {
-        let warm = request.conversation.as_ref().and_then(|id| self.bridge.session.warm.take(id, request.after));
-        let Some(mut conversation) = warm.filter(|warm| warm.fingerprint == self.fingerprint) else {
+        let warm = request
+            .conversation
+            .as_ref()
+            .and_then(|id| self.bridge.session.warm.take(id, request.after));
+        let Some(mut conversation) = warm.filter(|warm| warm.fingerprint == self.fingerprint)
+        else {
             return Ok(None);
         };
-        let Some(items) = conversation.catch_up(&request.messages, &self.options) else { return Ok(None) };
+        let Some(items) = conversation.catch_up(&request.messages, &self.options) else {
+            return Ok(None);
+        };
         match conversation.advance(items, &self.options, self.call).await {
             Ok(()) => Ok(Some(conversation)),
             Err(Failure { code: Code::Transport | Code::CodexUnavailable, .. }) => Ok(None),
@@ -119,7 +125,11 @@ impl Step<'_> {
         }
     }
 
-    async fn rebuild(&self, request: &mut StepRequest, keep_reasoning: bool) -> Result<Conversation, Failure> {
+    async fn rebuild(
+        &self,
+        request: &mut StepRequest,
+        keep_reasoning: bool,
+    ) -> Result<Conversation, Failure> {
         request.load_whole_history(self.call).await?;
         let spec = ThreadSpec {
             model: request.model.clone(),
@@ -129,8 +139,13 @@ impl Step<'_> {
                 || self.bridge.session.connection_has_failed.load(Ordering::Relaxed),
         };
         let thread = self.bridge.contained.start_thread(&self.launch, &spec).await?;
-        let (history, items) = History::new(&request.messages, self.model.accepts_images, keep_reasoning);
-        self.bridge.log.write(&format!("step {}: new thread from {} items", self.call.id, items.len()));
+        let (history, items) =
+            History::new(&request.messages, self.model.accepts_images, keep_reasoning);
+        self.bridge.log.write(&format!(
+            "step {}: new thread from {} items",
+            self.call.id,
+            items.len()
+        ));
         let mut conversation = Conversation::new(thread, self.fingerprint, history);
         conversation.advance(items, &self.options, self.call).await?;
         Ok(conversation)
@@ -142,7 +157,8 @@ impl Step<'_> {
         request: &StepRequest,
         dropped_reasoning: bool,
     ) -> Result<(), Failure> {
-        let mut response = Response::new(&self.toolbox, request.sandbox.as_deref(), conversation.is_parked());
+        let mut response =
+            Response::new(&self.toolbox, request.sandbox.as_deref(), conversation.is_parked());
         let outcome = conversation.read(&mut response, self.settings.timeout(), self.call).await;
         let is_reusable = match &outcome {
             Ok(Ending::Answered) => true,
@@ -150,21 +166,33 @@ impl Step<'_> {
             Ok(Ending::CutAfterCalls | Ending::OutputLimit) => false,
             // Untouched by the failure, the thread serves DSH's retry with its prompt cache.
             Err(failure) => {
-                matches!(failure.code, Code::RateLimit | Code::Server) && response.turn_ended && response.produced.is_empty()
+                matches!(failure.code, Code::RateLimit | Code::Server)
+                    && response.turn_ended
+                    && response.produced.is_empty()
             }
         };
-        if outcome.as_ref().is_err_and(|failure| failure.code == Code::Transport) && conversation.thread.is_alive() {
+        if outcome.as_ref().is_err_and(|failure| failure.code == Code::Transport)
+            && conversation.thread.is_alive()
+        {
             self.bridge.session.connection_has_failed.store(true, Ordering::Relaxed);
         }
         if let Some(id) = request.conversation.as_ref().filter(|_| is_reusable) {
             let parked = (!response.turn_ended).then(|| self.options.clone());
             conversation.rest(std::mem::take(&mut response.produced), parked);
-            self.bridge.session.warm.keep(id, self.call.id, conversation, !response.turn_ended, &self.settings);
+            self.bridge.session.warm.keep(
+                id,
+                self.call.id,
+                conversation,
+                !response.turn_ended,
+                &self.settings,
+            );
         }
         match outcome {
             Ok(ending) => response.finish(ending, dropped_reasoning),
             // A second attempt would number its blocks from zero again.
-            Err(failure) if failure.code == Code::ReasoningRefused && response.chunks.has_blocks() => {
+            Err(failure)
+                if failure.code == Code::ReasoningRefused && response.chunks.has_blocks() =>
+            {
                 return Err(Failure { code: Code::Server, ..failure });
             }
             Err(failure) => return Err(failure),

@@ -76,7 +76,9 @@ impl<'a> Response<'a> {
                 return match turn["status"].as_str() {
                     Some("completed") if self.has_calls() => Ok(Some(Ending::CutAfterCalls)),
                     Some("completed") if self.chunks.has_blocks() => Ok(Some(Ending::Answered)),
-                    Some("completed") => Err(Failure::new(Code::EmptyResponse, "The model sent an empty response.")),
+                    Some("completed") => {
+                        Err(Failure::new(Code::EmptyResponse, "The model sent an empty response."))
+                    }
                     Some("failed") => self.fail(&turn["error"]),
                     _ => Err(Failure::new(Code::Transport, "Codex interrupted the turn.")),
                 };
@@ -141,8 +143,16 @@ impl<'a> Response<'a> {
 
     /// Every call goes to DSH, also one that Codex answers itself: DSH then logs it and tells the
     /// model what was wrong, and the next step starts from that log.
-    fn add_call(&mut self, id: &str, namespace: Option<&str>, name: &str, arguments: &str, opaque: Opaque) {
-        let tool = self.toolbox.find(name).filter(|_| namespace.is_none_or(|space| space == NAMESPACE));
+    fn add_call(
+        &mut self,
+        id: &str,
+        namespace: Option<&str>,
+        name: &str,
+        arguments: &str,
+        opaque: Opaque,
+    ) {
+        let tool =
+            self.toolbox.find(name).filter(|_| namespace.is_none_or(|space| space == NAMESPACE));
         let name = match (tool, namespace) {
             (Some(tool), _) => tool.name.clone(),
             (None, Some(space)) if space != NAMESPACE => format!("{space}.{name}"),
@@ -155,15 +165,20 @@ impl<'a> Response<'a> {
         let is_json = serde_json::from_str::<Value>(arguments).is_ok();
         self.awaits_our_results &= tool.is_some() && namespace.is_some() && is_json && unique == id;
 
-        let corrected = tool.and_then(|tool| tools::without_idle_escalation(tool, arguments, self.sandbox));
+        let corrected =
+            tool.and_then(|tool| tools::without_idle_escalation(tool, arguments, self.sandbox));
         self.chunks.tool_call(&unique, &name, corrected.as_deref().unwrap_or(arguments));
-        self.replay.push(ReplayItem::ToolCall { opaque, arguments: corrected.map(|_| arguments.to_owned()) });
+        self.replay.push(ReplayItem::ToolCall {
+            opaque,
+            arguments: corrected.map(|_| arguments.to_owned()),
+        });
     }
 }
 
 pub fn fail_on_breach(method: &str, params: &Value) -> Result<(), Failure> {
     contained::breach(method, params).map_or(Ok(()), |what| {
-        let cause = format!("The turn was stopped because Codex {what}, and only DSH's tools are allowed");
+        let cause =
+            format!("The turn was stopped because Codex {what}, and only DSH's tools are allowed");
         Err(Failure::new(Code::ContainmentBreach, cause))
     })
 }

@@ -36,9 +36,11 @@ impl<'a> Adapter<'a> {
     /// One object with the properties of every alternative.
     fn flatten_top(&mut self) -> Value {
         let mut top = self.root.as_object().cloned().unwrap_or_default();
-        let mut properties = top.get("properties").and_then(Value::as_object).cloned().unwrap_or_default();
+        let mut properties =
+            top.get("properties").and_then(Value::as_object).cloned().unwrap_or_default();
         let listed = COMBINATORS.iter().filter_map(|key| self.root[key].as_array()).flatten();
-        for branch in listed.chain([self.root]).map(|branch| self.target(branch).unwrap_or(branch)) {
+        for branch in listed.chain([self.root]).map(|branch| self.target(branch).unwrap_or(branch))
+        {
             for (name, schema) in branch["properties"].as_object().into_iter().flatten() {
                 match properties.entry(name).or_insert_with(|| schema.clone()) {
                     known if known == schema => {}
@@ -76,7 +78,9 @@ impl<'a> Adapter<'a> {
             let noted = format!("{description} ({})", notes.join(", "));
             kept.insert("description".into(), noted.trim_start().into());
         }
-        let is_array = |kind: &Value| kind == "array" || kind.as_array().is_some_and(|all| all.contains(&json!("array")));
+        let is_array = |kind: &Value| {
+            kind == "array" || kind.as_array().is_some_and(|all| all.contains(&json!("array")))
+        };
         if kept.get("type").is_some_and(is_array) {
             // Codex would claim that the items are strings.
             kept.entry("items").or_insert(json!({}));
@@ -93,18 +97,25 @@ impl<'a> Adapter<'a> {
             ("description", Value::String(_)) | ("const", _) => Some(value.clone()),
             ("additionalProperties", Value::Bool(_)) => Some(value.clone()),
             ("type", Value::String(_)) if is_type(value) => Some(value.clone()),
-            ("type", Value::Array(names)) if !names.is_empty() && names.iter().all(is_type) => Some(value.clone()),
+            ("type", Value::Array(names)) if !names.is_empty() && names.iter().all(is_type) => {
+                Some(value.clone())
+            }
             ("enum", Value::Array(values)) if !values.is_empty() => Some(value.clone()),
-            ("required", Value::Array(names)) if names.iter().all(Value::is_string) => Some(value.clone()),
+            ("required", Value::Array(names)) if names.iter().all(Value::is_string) => {
+                Some(value.clone())
+            }
             ("$ref", Value::String(pointer)) if self.is_definition(pointer) => Some(value.clone()),
             ("$ref", _) => {
                 self.lost = true;
                 None
             }
             ("items" | "additionalProperties", Value::Object(_)) => Some(self.node(value, depth)),
-            ("properties" | "$defs" | "definitions", Value::Object(schemas)) => {
-                Some(schemas.iter().map(|(name, schema)| (name.clone(), self.node(schema, depth))).collect())
-            }
+            ("properties" | "$defs" | "definitions", Value::Object(schemas)) => Some(
+                schemas
+                    .iter()
+                    .map(|(name, schema)| (name.clone(), self.node(schema, depth)))
+                    .collect(),
+            ),
             (_, Value::Array(schemas)) if COMBINATORS.contains(&key) && !schemas.is_empty() => {
                 Some(schemas.iter().map(|schema| self.node(schema, depth)).collect())
             }
@@ -131,7 +142,9 @@ fn remove_descriptions(schema: &mut Value) {
             ("properties" | "$defs" | "definitions", Value::Object(schemas)) => {
                 schemas.values_mut().for_each(remove_descriptions);
             }
-            ("anyOf" | "oneOf" | "allOf", Value::Array(schemas)) => schemas.iter_mut().for_each(remove_descriptions),
+            ("anyOf" | "oneOf" | "allOf", Value::Array(schemas)) => {
+                schemas.iter_mut().for_each(remove_descriptions)
+            }
             ("items" | "additionalProperties", schema) => remove_descriptions(schema),
             _ => {}
         }
@@ -148,7 +161,10 @@ mod tests {
             "n": {"type": "integer", "description": "Count.", "minimum": 1, "default": 5},
         }});
         let (schema, lost) = adapt(&original);
-        assert_eq!(schema["properties"]["n"], json!({"type": "integer", "description": "Count. (minimum: 1, default: 5)"}));
+        assert_eq!(
+            schema["properties"]["n"],
+            json!({"type": "integer", "description": "Count. (minimum: 1, default: 5)"})
+        );
         assert_eq!((&schema["required"], lost), (&json!(["n"]), false));
     }
 

@@ -41,14 +41,19 @@ fn spec(alias: &str, tool: &Tool) -> Value {
         description.push_str(&format!("\n\nElsewhere this tool is called `{}`.", tool.name));
     }
     if lost || parsed.is_err() {
-        description.push_str(&format!("\n\nThe full JSON Schema of the arguments:\n{}", tool.parameters));
+        description
+            .push_str(&format!("\n\nThe full JSON Schema of the arguments:\n{}", tool.parameters));
     }
     json!({"type": "function", "name": alias, "description": description, "inputSchema": schema})
 }
 
 /// The arguments without a request for a sandbox level that the session already has, if they hold
 /// one. GPT models fill in optional arguments, and DSH refuses an escalation that widens nothing.
-pub fn without_idle_escalation(tool: &Tool, arguments: &str, sandbox: Option<&str>) -> Option<String> {
+pub fn without_idle_escalation(
+    tool: &Tool,
+    arguments: &str,
+    sandbox: Option<&str>,
+) -> Option<String> {
     const LEVEL: &str = "sandbox_permissions";
     const REASON: &str = "justification";
     let mut fields: Map<String, Value> = serde_json::from_str(arguments).ok()?;
@@ -75,12 +80,14 @@ mod tests {
     #[test]
     fn only_an_escalation_that_widens_nothing_is_removed() {
         let tool = |properties: Value| -> Tool {
-            let tool = json!({"name": "t", "description": "", "parameters": {"properties": properties}});
+            let tool =
+                json!({"name": "t", "description": "", "parameters": {"properties": properties}});
             serde_json::from_str(&tool.to_string()).unwrap()
         };
         let bash = tool(json!({"sandbox_permissions": {}}));
         let corrected = |level: Value, sandbox| {
-            let arguments = json!({"command": "ls", "sandbox_permissions": level, "justification": ""});
+            let arguments =
+                json!({"command": "ls", "sandbox_permissions": level, "justification": ""});
             without_idle_escalation(&bash, &arguments.to_string(), sandbox)
         };
         let plain = Some(r#"{"command":"ls"}"#.to_owned());
@@ -89,6 +96,9 @@ mod tests {
         assert_eq!(corrected(Value::Null, None), plain);
         assert_eq!(corrected(json!("workspace-write"), Some("read-only")), None);
         assert_eq!(corrected(json!("workspace-write"), None), None);
-        assert_eq!(without_idle_escalation(&tool(json!({})), r#"{"justification":"x"}"#, None), None);
+        assert_eq!(
+            without_idle_escalation(&tool(json!({})), r#"{"justification":"x"}"#, None),
+            None
+        );
     }
 }

@@ -1,3 +1,61 @@
-export const name = 'dsh-codex-setup'
+// The plugin's host half. Nothing here may stop DSH from booting: a feature that fails is logged
+// and left out, and a bad setting is reported by the requests that it affects.
+import { readFileSync } from 'node:fs'
+import { Models } from './models.js'
+import { sessionRoute } from './session-route.js'
+import { Sidecar } from './sidecar.js'
 
-export function apply() {}
+/** @import { Context, Host, Settings } from './types.js' */
+
+export const name = 'dsh-codex-setup'
+export const inject = ['llm']
+
+/** @type {((ctx: Context, host: Host) => unknown)[]} */
+const features = [sessionRoute]
+
+/** DSH's boot waits for the settings, since they name our provider. */
+const SETTINGS_PATIENCE_MS = 5000
+
+/**
+ * @param {Context} ctx
+ * @param {unknown} config
+ */
+export async function apply(ctx, config) {
+  /** @param {unknown} error */
+  const warn = (error) => ctx.logger.warn(`${name}: ${error}`)
+  try {
+    const installation = JSON.parse(
+      readFileSync(new URL('../installation.json', import.meta.url), 'utf8'),
+    )
+    const sidecar = new Sidecar(installation, config)
+    ctx.effect(() => () => sidecar.close())
+    const settings = sidecar
+      .call('settings', {}, { signal: AbortSignal.timeout(SETTINGS_PATIENCE_MS) })
+      .catch((error) => {
+        warn(error)
+        return settingsWithoutSidecar(config)
+      })
+    /** @type {Host} */
+    const host = { installation, sidecar, settings, models: new Models(sidecar) }
+    const start = async (/** @type {(typeof features)[number]} */ feature) => feature(ctx, host)
+    await Promise.all(features.map((feature) => start(feature).catch(warn)))
+  } catch (error) {
+    warn(error)
+  }
+}
+
+/**
+ * Enough to register the providers, so that their sessions are told what is wrong.
+ * @param {any} config
+ * @returns {Settings}
+ */
+function settingsWithoutSidecar(config) {
+  const provider = typeof config?.provider === 'string' && config.provider
+  return {
+    provider: provider || 'codex-local',
+    preset: 'codex',
+    model: null,
+    retryPolicy: null,
+    relay: { enabled: true, permissionMode: 'inherit' },
+  }
+}

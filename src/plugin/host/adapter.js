@@ -1,0 +1,67 @@
+// A provider as DSH's model runtime sees it. DSH calls these methods without checking that they
+// exist, so the adapter has those of every host generation.
+import { listed, resolved } from './models.js'
+
+/** @import { Models } from './models.js' */
+/** @import { LlmRequest, RetryPolicy, RouteKind } from './types.js' */
+
+/**
+ * @param {object} route
+ * @param {RouteKind} route.kind
+ * @param {string} route.name
+ * @param {Models} route.models
+ * @param {RetryPolicy | null} route.retryPolicy
+ * @param {(request: LlmRequest) => AsyncIterable<unknown>} route.stream
+ */
+export function createAdapter({ kind, name, models, retryPolicy, stream }) {
+  /**
+   * @param {string} provider
+   * @param {string} id
+   */
+  async function resolveModel(provider, id) {
+    const model = await models.find(kind, id)
+    return model ? resolved(provider, model) : { provider, id, name: id }
+  }
+
+  return {
+    /** @param {string} id */
+    providerInfo: (id) => ({ id, name }),
+
+    providerRetryPolicy() {
+      if (!retryPolicy) return undefined
+      const { backoff, ...rest } = retryPolicy
+      return { ...rest, ...backoff }
+    },
+
+    /** @param {string} provider */
+    async listModels(provider) {
+      const visible = (await models.list(kind)).filter(({ hidden }) => !hidden)
+      return visible.map((model) => listed(provider, model))
+    },
+
+    resolveModel,
+    stream,
+
+    /**
+     * @param {string} provider
+     * @param {string} id
+     */
+    prepareCall: async (provider, id) => ({ model: await resolveModel(provider, id), stream }),
+
+    imageRequestPricing: () => undefined,
+
+    /**
+     * Images go to Codex as they are. The name of the byte limit differs between 0.2 releases.
+     * @param {string} _provider
+     * @param {string} _id
+     * @param {{width: number, height: number, bytes: number}} image
+     */
+    imageRequestTarget: (_provider, _id, { width, height, bytes }) => ({
+      width,
+      height,
+      maxBytes: bytes,
+      maxImageBytes: bytes,
+      imageTargetBytes: bytes,
+    }),
+  }
+}

@@ -1,0 +1,67 @@
+// The sidecar's model lists, in the shapes that DSH asks for.
+
+/** @import { Sidecar } from './sidecar.js' */
+/** @import { Model, RouteKind } from './types.js' */
+
+export class Models {
+  /** @type {Record<RouteKind, Model[]> | undefined} */
+  #known
+  #sidecar
+
+  /** @param {Sidecar} sidecar */
+  constructor(sidecar) {
+    this.#sidecar = sidecar
+    sidecar.on('models', () => (this.#known = undefined))
+  }
+
+  /**
+   * The route's models, default first, hidden ones included.
+   * @param {RouteKind} kind
+   * @param {{refresh?: boolean}} [params]
+   * @returns {Promise<Model[]>}
+   */
+  async list(kind, params) {
+    const lists = await this.#sidecar.call('models', params)
+    this.#known = lists
+    return lists[kind]
+  }
+
+  /**
+   * DSH asks before every request, so a known model costs no round trip.
+   * @param {RouteKind} kind
+   * @param {string} id
+   */
+  async find(kind, id) {
+    /** @param {Model} model */
+    const isWanted = (model) => model.id === id
+    return this.#known?.[kind].find(isWanted) ?? (await this.list(kind)).find(isWanted)
+  }
+}
+
+/**
+ * @param {string} provider
+ * @param {Model} model
+ */
+export function listed(provider, { id, name, description, acceptsImages }) {
+  const inputModalities = acceptsImages ? ['text', 'image'] : ['text']
+  return { provider, id, name: name || id, ...(description && { description }), inputModalities }
+}
+
+/**
+ * @param {string} provider
+ * @param {Model} model
+ */
+export function resolved(provider, model) {
+  const { contextWindow, defaultEffort } = model
+  const efforts = model.efforts.map(({ id, description }) => ({
+    id,
+    name: id === 'xhigh' ? 'Extra high' : id.charAt(0).toUpperCase() + id.slice(1),
+    ...(description && { description }),
+  }))
+  const hasDefault = efforts.some(({ id }) => id === defaultEffort)
+  return {
+    ...listed(provider, model),
+    ...(contextWindow && { context: { contextWindow } }),
+    ...(efforts.length > 0 && { reasoning: { efforts, ...(hasDefault && { defaultEffort }) } }),
+  }
+}

@@ -1,0 +1,90 @@
+// One DSH step on one of our routes: the request out, the chunks back.
+import { Conversations } from './conversations.js'
+import { failureOf } from './failure.js'
+import { forSidecar, splitSystem } from './messages.js'
+
+/** @import { Answers, Sidecar } from './sidecar.js' */
+/** @import { Context, LlmRequest } from './types.js' */
+
+/**
+ * What a route adds to a step.
+ * @typedef {{method: string, params: object, answers?: Answers}} RouteCall
+ */
+
+/** Well above any `maxCachedSessions` in use; an entry costs one pointer a message. */
+const REMEMBERED_CONVERSATIONS = 1024
+
+/**
+ * @param {Context} ctx
+ * @param {Sidecar} sidecar
+ * @param {(request: LlmRequest) => RouteCall} describe Says how the route runs a chat step.
+ * @returns {(request: LlmRequest) => AsyncGenerator<any>}
+ */
+export function createStream(ctx, sidecar, describe) {
+  const conversations = new Conversations(REMEMBERED_CONVERSATIONS)
+
+  /** @param {LlmRequest} request */
+  function send(request) {
+    const { signal } = request
+    // Titles, compaction and the like get a contained thread of their own, with no tools.
+    const isChat = request.purpose === undefined
+    /** @type {RouteCall} */
+    const route = isChat ? describe(request) : { method: 'session.step', params: {} }
+    const conversation = isChat ? request.sessionId : undefined
+    const { system, messages } = splitSystem(request)
+    const { after, fresh } = conversation
+      ? conversations.continuation(conversation, messages)
+      : { fresh: messages }
+    const params = {
+      conversation,
+      model: request.model,
+      effort: request.reasoningEffort,
+      system,
+      tools: [],
+      after,
+      messages: forSidecar(fresh),
+      ...route.params,
+    }
+    /** @type {Answers} */
+    const answers = {
+      history: () => forSidecar(messages),
+      image: (attachment) => readImage(ctx, attachment, signal),
+      ...route.answers,
+    }
+    const { id, chunks } = sidecar.request(route.method, params, { signal, answers })
+
+    /** The signal belongs to the DSH turn, so it also tells of a cancel while DSH runs a tool. */
+    const cancel = () => sidecar.cancel(id)
+    const stopListening = () => signal?.removeEventListener('abort', cancel)
+    if (conversation) conversations.record(conversation, { step: id, messages, stopListening })
+    return { chunks, awaitTools: () => signal?.addEventListener('abort', cancel) }
+  }
+
+  return async function* stream(request) {
+    try {
+      const { chunks, awaitTools } = send(request)
+      let finish
+      for await (const chunk of chunks) {
+        // Held until the request is over: DSH may stop reading here, which would cancel it.
+        if (chunk.type === 'finish') finish = chunk
+        else yield chunk
+      }
+      if (finish.reason.kind === 'tool-calls') awaitTools()
+      yield finish
+    } catch (error) {
+      const kind = request.signal?.aborted ? 'aborted' : 'error'
+      yield { type: 'finish', reason: { kind, failure: failureOf(error) } }
+    }
+  }
+}
+
+/**
+ * @param {Context} ctx
+ * @param {{mediaType: string}} attachment
+ * @param {AbortSignal} [signal]
+ */
+async function readImage(ctx, attachment, signal) {
+  const { data } = await ctx.get('attachments').readImage(attachment, signal)
+  const bytes = Buffer.from(data.buffer, data.byteOffset, data.byteLength)
+  return `data:${attachment.mediaType};base64,${bytes.toString('base64')}`
+}

@@ -1,0 +1,96 @@
+// The parts of DSH and of the sidecar's protocol that the host half relies on.
+import type { Models } from './models.js'
+import type { Sidecar } from './sidecar.js'
+
+/** A Cordis context. Services differ between DSH releases, so each use probes for what it needs. */
+export interface Context {
+  llm: { registerAdapter(routes: string[], adapter: object): () => void }
+  logger: { warn(message: string): void }
+  get(service: string): any
+  inject(services: string[], start: (ctx: Context) => unknown): unknown
+  effect(start: () => () => unknown): unknown
+  on(event: string, listener: (...args: any[]) => unknown, options?: object): () => void
+  emit(event: string, ...args: unknown[]): void
+}
+
+/** What the features of the host half share. */
+export interface Host {
+  installation: Installation
+  sidecar: Sidecar
+  models: Models
+  /** As they were at boot. Never rejects. */
+  settings: Promise<Settings>
+}
+
+/** Written into the bundle by the installer. */
+export interface Installation {
+  store: string
+  sidecar: string
+  codex: string
+}
+
+export interface Settings {
+  provider: string
+  preset: string
+  model: string | null
+  retryPolicy: RetryPolicy | null
+  relay: { enabled: boolean; permissionMode: string }
+}
+
+export interface RetryPolicy {
+  mode: 'normal' | 'always'
+  maxRetries: number
+  retryableCodes: string[]
+  backoff: { initialDelayMs: number; maxDelayMs: number; jitterRatio: number }
+}
+
+export type RouteKind = 'session' | 'relay'
+
+export interface Model {
+  id: string
+  name: string
+  description: string
+  isDefault: boolean
+  hidden: boolean
+  contextWindow: number | null
+  acceptsImages: boolean
+  efforts: { id: string; description: string }[]
+  defaultEffort: string | null
+  fastTier: string | null
+}
+
+export interface Failure {
+  code: string
+  message: string
+  status?: number
+  providerRetryAfterMs?: number
+}
+
+export interface LlmRequest {
+  provider: string
+  model: string
+  reasoningEffort?: string
+  system?: string
+  messages: readonly Message[]
+  tools?: readonly object[]
+  sessionId?: string
+  purpose?: string
+  signal?: AbortSignal
+}
+
+export interface Message {
+  role: 'system' | 'developer' | 'user' | 'assistant' | 'tool'
+  content: readonly Block[]
+  source?: { kind: string; replayState?: { response: unknown } }
+  toolCallId?: string
+  isError?: boolean
+}
+
+export interface Block {
+  type: string
+  text?: string
+  offloaded?: boolean
+  toolCallId?: string
+  isError?: boolean
+  content?: readonly Block[]
+}
