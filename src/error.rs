@@ -21,6 +21,8 @@ pub enum Exit {
     Unhealthy = 8,
     NotInstalled = 9,
     UpdateAvailable = 100,
+    /// What shells report after Ctrl-C.
+    Cancelled = 130,
 }
 
 /// The cause and the advice stay apart, so that text, JSON and the window each lay them out.
@@ -34,6 +36,10 @@ pub struct Error {
 impl Error {
     pub fn new(exit: Exit, message: impl Into<String>) -> Self {
         Self { exit, message: message.into(), hint: None }
+    }
+
+    pub fn cancelled() -> Self {
+        Self::new(Exit::Cancelled, "cancelled")
     }
 
     /// A failure whose message ends with every cause in `source`'s chain.

@@ -1,1 +1,61 @@
 //! Install, repair and remove.
+//!
+//! A front end fills in a [`Request`], implements [`Observer`], and calls [`install`], [`remove`]
+//! or [`status`]. Each takes the store's lock itself when it has something to write.
+
+mod apply;
+pub mod bundle;
+mod checkpoint;
+mod codex_choice;
+pub mod command;
+mod community;
+pub mod defaults;
+mod install;
+mod journal;
+mod observer;
+mod plan;
+mod remove;
+mod report;
+mod request;
+mod status;
+pub mod target;
+
+pub use install::install;
+pub use observer::{Observer, Question, Step, Unattended};
+pub use plan::Action;
+pub use remove::{Extent, Removal, Removed, remove};
+pub use report::{CodexReport, DshReport, ProfileReport, Report};
+pub use request::Request;
+pub use status::{Installation, State, Status, status};
+
+use crate::codex::package;
+use crate::error::{Error, Result};
+use crate::store::lock::Lock;
+use crate::store::receipt::Receipt;
+use crate::store::{Store, own_copy};
+
+/// Takes the store's lock, saying so once if that means waiting.
+pub fn lock(store: &Store, observer: &dyn Observer) -> Result<Lock> {
+    let mut announced = false;
+    Lock::take(store, || {
+        if !std::mem::replace(&mut announced, true) {
+            observer.step(&Step::WaitForLock);
+        }
+        if observer.cancelled() { Err(Error::cancelled()) } else { Ok(()) }
+    })
+}
+
+/// Moves the stable command on, and deletes the versions that no receipt keeps.
+fn tidy(store: &Store) -> Result<()> {
+    let receipts = Receipt::all(store)?;
+    command::refresh(store, &receipts)?;
+    let (copies, codexes): (Vec<_>, Vec<_>) = (receipts.iter())
+        .flat_map(|receipt| {
+            let retired = receipt.retired.iter().map(|old| (&old.copy, old.codex.clone()));
+            retired.chain([(&receipt.copy, receipt.codex.clone())])
+        })
+        .unzip();
+    own_copy::prune(store, &copies);
+    package::prune(store, &codexes);
+    Ok(())
+}

@@ -33,6 +33,28 @@ pub fn write_atomic(path: &Path, bytes: &[u8]) -> Result<()> {
     rename(&staged.into_temp_path(), path)
 }
 
+/// Replaces a file that is the user's, keeping its permissions and any link that leads to it.
+pub fn rewrite(path: &Path, bytes: &[u8]) -> Result<()> {
+    let Ok(target) = dunce::canonicalize(path) else { return write_atomic(path, bytes) };
+    let permissions = fs::metadata(&target).at("read", path)?.permissions();
+    write_atomic(&target, bytes)?;
+    fs::set_permissions(&target, permissions).at("write", path)
+}
+
+/// Deletes a file, a link or a whole folder, if it is there.
+pub fn remove(path: &Path) -> Result<()> {
+    let outcome = retry_while_held(|| {
+        // Windows deletes a link to a folder as a folder; neither call follows a link.
+        if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
+    });
+    match outcome {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => {
+            Err(Error::io("delete", path, &error).hint("close DSH and try again"))
+        }
+        _ => Ok(()),
+    }
+}
+
 pub fn rename(from: &Path, to: &Path) -> Result<()> {
     retry_while_held(|| fs::rename(from, to)).at("replace", to)
 }

@@ -1,8 +1,11 @@
 //! Our folder on disk: versions, receipts, lock and settings.
 
 pub mod files;
+pub mod lock;
 pub mod machine;
+pub mod own_copy;
 pub mod policy;
+pub mod receipt;
 pub mod settings;
 
 use std::path::{Path, PathBuf};
@@ -22,13 +25,10 @@ impl Store {
     /// The current user's store.
     pub fn locate() -> Result<Self> {
         let chosen = std::env::var_os(HOME_VARIABLE).filter(|value| !value.is_empty());
-        let root = chosen
-            .map(PathBuf::from)
-            .or_else(|| Some(dirs::data_local_dir()?.join("dsh-codex-setup")))
-            .ok_or_else(|| {
-                Error::new(Exit::Usage, "this user has no local data folder")
-                    .hint(format!("set `{HOME_VARIABLE}` to a folder of your own"))
-            })?;
+        let root = chosen.map(PathBuf::from).or_else(usual_root).ok_or_else(|| {
+            Error::new(Exit::Usage, "this user has no local data folder")
+                .hint(format!("set `{HOME_VARIABLE}` to a folder of your own"))
+        })?;
         Ok(Self::at(std::path::absolute(&root).at("resolve", &root)?))
     }
 
@@ -40,6 +40,11 @@ impl Store {
         &self.root
     }
 
+    /// False for a store that was moved, which keeps out of the rest of the user's home.
+    pub fn is_usual(&self) -> bool {
+        usual_root().is_some_and(|root| root == self.root)
+    }
+
     /// Files that can be made again, such as model catalogs.
     pub fn cache_dir(&self) -> PathBuf {
         self.root.join("cache")
@@ -48,4 +53,8 @@ impl Store {
     pub fn logs_dir(&self) -> PathBuf {
         self.root.join("logs")
     }
+}
+
+fn usual_root() -> Option<PathBuf> {
+    Some(dirs::data_local_dir()?.join("dsh-codex-setup"))
 }

@@ -6,6 +6,7 @@ import { dshScript, executable, hostBin } from './fixtures.mjs'
 import { codexConfig, startModel } from './model.mjs'
 import { run, start, succeeded } from './processes.mjs'
 import { startRegistry } from './registry.mjs'
+import { seedCodex } from './seed.mjs'
 
 /** Call `world.close()` when done, as in `after(() => world.close())`. */
 export async function createWorld({ homeName = 'home', script } = {}) {
@@ -64,8 +65,14 @@ export async function createWorld({ homeName = 'home', script } = {}) {
     setup: (args, options) => run(executable, args, inWorld(options)),
     startSetup: (args, options) => start(executable, args, inWorld(options)),
 
-    install: async (profile, ...args) =>
-      succeeded(await world.setup(['--profile', profile, ...args])),
+    /** Puts the default Codex into the store, so that an install has nothing to download. */
+    seedCodex: (store = paths.store) => seedCodex(store, world),
+
+    /** Installs without downloading; `world.setup` alone takes the whole way. */
+    async install(profile, ...args) {
+      await world.seedCodex()
+      return succeeded(await world.setup(['--profile', profile, ...args]))
+    },
 
     dsh: (args, options) => world.startDsh(args, options).done,
     startDsh: (args, options) => start(process.execPath, [dshScript, ...args], inWorld(options)),

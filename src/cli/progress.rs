@@ -1,0 +1,85 @@
+//! The terminal as setup's observer: steps, a download bar, questions and Ctrl-C.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::{Options, output};
+use crate::setup::{Observer, Question, Step};
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+pub struct Terminal {
+    bar: ProgressBar,
+    options: Options,
+}
+
+impl Terminal {
+    /// From here on Ctrl-C asks the work to stop; a second one ends the process.
+    pub fn new(options: &Options) -> Self {
+        // This fails only when a handler is already set.
+        let _ = ctrlc::set_handler(|| {
+            if INTERRUPTED.swap(true, Ordering::Relaxed) {
+                std::process::exit(crate::error::Exit::Cancelled as i32);
+            }
+        });
+        let bar = if options.quiet { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
+        Self { bar: bar.with_finish(ProgressFinish::AndClear), options: options.clone() }
+    }
+
+    /// Takes the bar off the screen before a result is printed.
+    pub fn finish(self) {
+        self.bar.finish_and_clear();
+    }
+
+    fn restyle(&self, template: &str) {
+        self.bar.set_style(ProgressStyle::with_template(template).expect("a valid template"));
+    }
+}
+
+impl Observer for Terminal {
+    fn step(&self, step: &Step) {
+        if !self.bar.is_hidden() {
+            self.restyle("{spinner} {msg}");
+            self.bar.unset_length();
+            self.bar.set_message(step.to_string());
+            self.bar.enable_steady_tick(Duration::from_millis(100));
+        } else if !self.options.quiet {
+            output::remark(&step.to_string());
+        }
+    }
+
+    fn bytes(&self, done: u64, total: u64) {
+        if self.bar.length() != Some(total) {
+            self.restyle("{spinner} {msg} {wide_bar} {bytes}/{total_bytes} {bytes_per_sec}");
+            self.bar.set_length(total);
+        }
+        self.bar.set_position(done);
+    }
+
+    fn detail(&self, text: &str) {
+        if self.options.verbose {
+            self.bar.suspend(|| output::remark(text.trim_end()));
+        }
+    }
+
+    fn confirm(&self, question: &Question) -> bool {
+        let Options { yes, json, quiet, .. } = self.options;
+        if yes || json || quiet || !io::stdin().is_terminal() || !io::stderr().is_terminal() {
+            // A script's blanket yes does not overrule a person who switched the plugin off.
+            return yes && !matches!(question, Question::SwitchOn { .. });
+        }
+        self.bar.suspend(|| {
+            let _ = write!(io::stderr(), "{question} [y/N] ");
+            let mut answer = String::new();
+            let _ = io::stdin().read_line(&mut answer);
+            matches!(answer.trim().to_lowercase().as_str(), "y" | "yes" | "是")
+        })
+    }
+
+    fn cancel_flag(&self) -> &AtomicBool {
+        &INTERRUPTED
+    }
+}

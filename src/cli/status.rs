@@ -1,0 +1,44 @@
+//! `status`.
+
+use super::{Options, output};
+use crate::error::{Exit, Result};
+use crate::setup::{self, State, Status};
+use crate::store::Store;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: &Args, options: &Options) -> Result<Exit> {
+    let status = setup::status(&Store::locate()?, &options.request())?;
+    output::result(options, &status, || describe(&status, &options.profiles).join("\n"));
+    Ok(if status.installed { Exit::Done } else { Exit::NotInstalled })
+}
+
+fn describe(status: &Status, asked: &[String]) -> Vec<String> {
+    let mut lines = Vec::new();
+    for it in &status.profiles {
+        let name = &it.profile.name;
+        let repair = format!("run `dsh-codex-setup install --repair --profile {name}`");
+        let state = match it.state {
+            State::Installed => "installed".to_owned(),
+            State::SwitchedOff => "installed, but switched off".to_owned(),
+            State::Damaged => format!("damaged; {repair}"),
+            State::Interrupted => format!("being changed, or left half changed; {repair}"),
+            State::Removed => "no longer in the profile".to_owned(),
+        };
+        lines.extend([
+            format!("Profile `{name}`: dsh-codex-setup {} is {state}.", it.version),
+            format!("  DSH      {}", it.dsh.display()),
+            format!("  Profile  {}", it.profile.dir().display()),
+            format!("  Sidecar  {}", it.sidecar.display()),
+            format!("  Codex    {} at {}", it.codex_version, it.codex.display()),
+        ]);
+    }
+    let absent =
+        asked.iter().filter(|name| !status.profiles.iter().any(|it| it.profile.name == **name));
+    lines.extend(absent.map(|name| format!("Profile `{name}`: not installed.")));
+    if lines.is_empty() {
+        lines.push("Not installed in any profile.".into());
+    }
+    lines
+}

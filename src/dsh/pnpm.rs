@@ -1,0 +1,244 @@
+//! DSH's plugin command, which forwards to pnpm, and the ways through pnpm's traps. Nearly all of
+//! them are set by other plugins in the profile.
+
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use super::process::{self, End, Finished};
+use super::profile::{self, LOCKFILE, MANIFEST, PATCH, Profile, WORKSPACE};
+use super::{Dsh, lockfile};
+use crate::error::{Error, Exit, IoContext, Result};
+use crate::store::files;
+
+/// Above the two minutes that DSH may wait for its own lock.
+const LIMIT: Duration = Duration::from_secs(300);
+
+/// pnpm can print `Done` and never exit. By then its work is on disk.
+const SILENCE_AFTER_DONE: Duration = Duration::from_secs(5);
+
+/// Runs one DSH's plugin command.
+pub struct Plugins<'a> {
+    pub dsh: &'a Dsh,
+    pub cancelled: &'a dyn Fn() -> bool,
+    pub log: &'a dyn Fn(&str),
+}
+
+/// How much one attempt may do.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+struct Attempt {
+    offline: bool,
+    any_release_age: bool,
+}
+
+/// Our bundle needs no registry, and offline is also what keeps pnpm from hanging.
+const FIRST: Attempt = Attempt { offline: true, any_release_age: false };
+
+impl Plugins<'_> {
+    /// Runs `add` or `remove` for `package`. The caller checks the result on disk.
+    pub fn change(&self, profile: &Profile, package: &str, arguments: &[&str]) -> Result<()> {
+        let locked = || {
+            let text = files::read_text(&profile.file(LOCKFILE))?.unwrap_or_default();
+            Ok::<_, Error>(lockfile::resolutions(&text, package))
+        };
+        let before = locked()?;
+        let mut attempt = FIRST;
+        loop {
+            let finished = self.run(profile, arguments, Some(attempt))?;
+            if finished.succeeded() || finished.end == End::Stopped {
+                break;
+            }
+            let next = next_attempt(attempt, &finished.stdout);
+            attempt = next.ok_or_else(|| explain(profile, &finished))?;
+        }
+        match locked()?.difference(&before).next() {
+            Some((gained, _)) if attempt.any_release_age => {
+                let message = format!(
+                    "pnpm would also install `{gained}` without its check on the age of releases"
+                );
+                let hint = "install or remove that plugin in DSH first, then run this again";
+                Err(Error::new(Exit::PluginCommand, message).hint(hint))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The registry that DSH's package manager uses. Asking creates no profile.
+    pub fn registry(&self, profile: &Profile) -> Result<String> {
+        let scratch = scratch_home()?;
+        let stand_in = web_profile(scratch.path());
+        let asked = if profile.exists() { profile } else { &stand_in };
+        let finished = self.run(asked, &["config", "get", "registry"], None)?;
+        let address = finished.stdout.lines().map(str::trim).rfind(|it| it.starts_with("http"));
+        match address {
+            Some(address) if finished.succeeded() => Ok(address.to_owned()),
+            _ => Err(explain(asked, &finished)),
+        }
+    }
+
+    /// Makes the profile of an App that was never opened, as its first start would: from its own
+    /// `web` template, keeping files that exist.
+    pub fn create_desktop_profile(&self, profile: &Profile) -> Result<()> {
+        let scratch = scratch_home()?;
+        let template = web_profile(scratch.path());
+        // This verb initialises a profile without starting pnpm.
+        let finished = self.run(&template, &["version-exemptions"], None)?;
+        if !template.exists() {
+            return Err(explain(&template, &finished)
+                .hint("open DeepSeek Harness once, then run this again"));
+        }
+        for name in [PATCH, WORKSPACE] {
+            if let Ok(bytes) = fs::read(template.file(name))
+                && !profile.file(name).exists()
+            {
+                files::write_atomic(&profile.file(name), &bytes)?;
+            }
+        }
+        // The manifest goes last, because it is what says that the profile exists.
+        let mut manifest = template.manifest()?;
+        manifest.set_name(&format!("dsh-profile-{}", profile.name));
+        if profile.exists() {
+            return Ok(());
+        }
+        files::write_atomic(&profile.file(MANIFEST), manifest.to_text().as_bytes())
+    }
+
+    fn run(&self, profile: &Profile, words: &[&str], attempt: Option<Attempt>) -> Result<Finished> {
+        let mut command = self.dsh.command(&profile.home)?;
+        command.args(["plugin", "--profile", &profile.name]).args(words);
+        // Variables last for this run only, and `remove` takes no such flags.
+        command.envs([
+            ("NO_COLOR", "1"),
+            ("pnpm_config_reporter", "append-only"),
+            ("pnpm_config_update_notifier", "false"),
+            ("pnpm_config_fetch_retries", "0"),
+            // Another plugin's undecided build script neither runs nor fails the command.
+            ("pnpm_config_strict_dep_builds", "false"),
+        ]);
+        command.envs(profile.pnpm_store().map(|store| ("pnpm_config_store_dir", store)));
+        if let Some(Attempt { offline, any_release_age }) = attempt {
+            command.envs(offline.then_some(("pnpm_config_offline", "true")));
+            command.envs(any_release_age.then_some(("pnpm_config_minimum_release_age", "0")));
+        }
+        (self.log)(&format!("running {command:?}"));
+        let stop = |stdout: &[u8], silence| {
+            (self.cancelled)() || (silence > SILENCE_AFTER_DONE && said_done(stdout))
+        };
+        let finished = process::run(command, LIMIT, &stop).map_err(|error| {
+            let message = format!("could not start `{}`", self.dsh.location.display());
+            Error::caused(Exit::NoDsh, message, &error).hint("check that DSH itself starts")
+        })?;
+        if (self.cancelled)() {
+            return Err(Error::cancelled());
+        }
+        // A registry's address can hold a password.
+        if words.first() != Some(&"config") {
+            (self.log)(&format!("{}{}", finished.stdout, finished.stderr));
+        }
+        Ok(finished)
+    }
+}
+
+fn scratch_home() -> Result<tempfile::TempDir> {
+    tempfile::tempdir().at("write in", &std::env::temp_dir())
+}
+
+fn web_profile(home: &Path) -> Profile {
+    Profile { home: home.to_owned(), name: profile::WEB.to_owned() }
+}
+
+fn said_done(stdout: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(stdout);
+    text.trim_end().lines().next_back().is_some_and(|line| line.starts_with("Done in "))
+}
+
+/// Without a registry pnpm cannot tell a release's age, and calls that a violation too.
+fn next_attempt(failed: Attempt, output: &str) -> Option<Attempt> {
+    let about_age = output.contains("MINIMUM_RELEASE_AGE");
+    let about_network = is_about_network(output);
+    if !failed.any_release_age && (about_age || about_network) {
+        Some(Attempt { any_release_age: true, ..failed })
+    } else if failed.offline && about_network {
+        Some(Attempt { offline: false, any_release_age: false })
+    } else {
+        None
+    }
+}
+
+fn is_about_network(output: &str) -> bool {
+    ["ERR_PNPM_NO_OFFLINE_", "ERR_PNPM_META_FETCH_FAIL", "ERR_PNPM_FETCH_"]
+        .iter()
+        .any(|code| output.contains(code))
+}
+
+/// The line of pnpm's or DSH's output that best says what went wrong. pnpm's errors are on stdout.
+pub fn cause<'a>(stdout: &'a str, stderr: &'a str) -> &'a str {
+    let lines = || stdout.lines().chain(stderr.lines()).map(str::trim).filter(|it| !it.is_empty());
+    lines()
+        .find(|line| line.contains("ERR_PNPM_") || line.starts_with("[E"))
+        .or_else(|| lines().find(|line| line.to_lowercase().contains("error")))
+        .or_else(|| lines().next_back())
+        .unwrap_or("it printed nothing")
+}
+
+fn explain(profile: &Profile, finished: &Finished) -> Error {
+    let failure = |message: String, hint: &str| Error::new(Exit::PluginCommand, message).hint(hint);
+    let manifest = profile.manifest().unwrap_or_default();
+    let cause = cause(&finished.stdout, &finished.stderr);
+    if finished.end == End::TimedOut {
+        let message = format!("DSH's plugin command did not finish in {} s", LIMIT.as_secs());
+        failure(message, "run this again with `--verbose` to see where it stops")
+    } else if finished.end == End::Exited(Some(127)) {
+        let message = format!("DSH could not start its package manager: {cause}");
+        failure(
+            message,
+            "a standalone `dsh` needs `node` and `pnpm` on PATH: `npm install -g pnpm`",
+        )
+    } else if let Some((plugin, source)) = profile.missing_source(&manifest) {
+        let message = format!(
+            "pnpm cannot change profile `{}`: the plugin `{plugin}` came from `{}`, which is gone",
+            profile.name,
+            source.display()
+        );
+        failure(message, &format!("put that file back, or remove `{plugin}` in DSH"))
+    } else if is_about_network(&finished.stdout) {
+        let message = format!("pnpm needs the registry for another plugin in the profile: {cause}");
+        failure(message, "connect to the network, then run this again")
+    } else {
+        let message = format!("DSH's plugin command failed: {cause}");
+        failure(message, "run this again with `--verbose` to see all that it printed")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn attempts(output: &str) -> Vec<(bool, bool)> {
+        std::iter::successors(Some(FIRST), |failed| next_attempt(*failed, output))
+            .map(|attempt| (attempt.offline, attempt.any_release_age))
+            .collect()
+    }
+
+    #[test]
+    fn guards_are_given_up_only_for_the_errors_that_they_cause() {
+        assert_eq!(attempts("[ENOENT] gone"), [(true, false)]);
+        assert_eq!(
+            attempts("[ERR_PNPM_MINIMUM_RELEASE_AGE_VIOLATION]"),
+            [(true, false), (true, true)]
+        );
+        assert_eq!(
+            attempts("[ERR_PNPM_NO_OFFLINE_META]"),
+            [(true, false), (true, true), (false, false), (false, true)]
+        );
+    }
+
+    #[test]
+    fn the_cause_is_pnpm_s_line_rather_than_dsh_s_summary() {
+        assert_eq!(cause("Progress\n[ERR_PNPM_X] no\nmore", "dsh: failed"), "[ERR_PNPM_X] no");
+        assert_eq!(
+            cause("Done in 1s", "dsh: installation rejected\n"),
+            "dsh: installation rejected"
+        );
+    }
+}

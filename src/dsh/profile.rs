@@ -1,0 +1,102 @@
+//! A DSH profile's folder.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::manifest::Manifest;
+use crate::error::{Error, Exit, Result};
+use crate::store::files;
+use crate::store::receipt::Receipt;
+
+/// The App's own profile.
+pub const DESKTOP: &str = "desktop";
+pub const WEB: &str = "web";
+
+pub const MANIFEST: &str = "package.json";
+pub const LOCKFILE: &str = "pnpm-lock.yaml";
+pub const WORKSPACE: &str = "pnpm-workspace.yaml";
+pub const PATCH: &str = "cordis.patch.yml";
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Profile {
+    #[serde(rename = "dshHome")]
+    pub home: PathBuf,
+    #[serde(rename = "profile")]
+    pub name: String,
+}
+
+impl Profile {
+    pub fn of(receipt: &Receipt) -> Self {
+        Self { home: receipt.dsh_home.clone(), name: receipt.profile.clone() }
+    }
+
+    pub fn dir(&self) -> PathBuf {
+        self.home.join("profiles").join(&self.name)
+    }
+
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.dir().join(name)
+    }
+
+    pub fn modules_dir(&self) -> PathBuf {
+        self.file("node_modules")
+    }
+
+    pub fn package_dir(&self, package: &str) -> PathBuf {
+        self.modules_dir().join(package)
+    }
+
+    pub fn exists(&self) -> bool {
+        self.file(MANIFEST).is_file()
+    }
+
+    /// A profile that DSH has not made yet reads as an empty manifest.
+    pub fn manifest(&self) -> Result<Manifest> {
+        let path = self.file(MANIFEST);
+        let Some(text) = files::read_text(&path)? else { return Ok(Manifest::default()) };
+        Manifest::parse(&text).map_err(|cause| {
+            Error::new(Exit::Usage, format!("`{}` is damaged: {cause}", path.display()))
+                .hint("DSH cannot start this profile either; mend the file, then run this again")
+        })
+    }
+
+    /// The pnpm store that filled `node_modules`. pnpm refuses to work with any other.
+    pub fn pnpm_store(&self) -> Option<PathBuf> {
+        let modules = fs::read(self.modules_dir().join(".modules.yaml")).ok()?;
+        serde_json::from_slice::<Value>(&modules).ok()?["storeDir"].as_str().map(PathBuf::from)
+    }
+
+    /// The other profiles in the same home.
+    pub fn siblings(&self) -> Vec<Self> {
+        let entries = fs::read_dir(self.home.join("profiles")).into_iter().flatten().flatten();
+        entries
+            .filter_map(|entry| entry.file_name().into_string().ok())
+            .map(|name| Self { home: self.home.clone(), name })
+            .filter(|other| other != self && other.exists())
+            .collect()
+    }
+
+    /// The first dependency whose `file:` source is gone, and that source.
+    pub fn missing_source(&self, manifest: &Manifest) -> Option<(String, PathBuf)> {
+        manifest.dependencies().find_map(|(name, spec)| {
+            let source = self.dir().join(Path::new(spec.strip_prefix("file:")?));
+            (!source.exists()).then(|| (name.to_owned(), source))
+        })
+    }
+}
+
+/// Checks a profile's name. `Desktop` is the App's folder too where names ignore case.
+pub fn parse_name(name: &str) -> Result<String, String> {
+    let name = name.trim();
+    if matches!(name, "" | "." | ".." | "node_modules")
+        || name.starts_with('-')
+        || name.contains(['/', '\\', ':'])
+    {
+        return Err("a profile has a plain name, such as `desktop` or `web`".to_owned());
+    }
+    let known = [DESKTOP, WEB].into_iter().find(|known| known.eq_ignore_ascii_case(name));
+    Ok(known.unwrap_or(name).to_owned())
+}

@@ -1,0 +1,77 @@
+//! Puts the bundle into one profile, as one transaction.
+//!
+//! 1. Defaults that name a replaced plugin are reset, and its entries leave the manifest.
+//! 2. The tarball is written into the profile, and the old package's folder is deleted.
+//! 3. DSH's plugin command adds the tarball.
+//! 4. The files are verified, and the bundle is selected.
+
+use super::bundle::{self, NAME};
+use super::journal::{self, Rewrite, Scope};
+use super::plan::Plan;
+use super::{Observer, Step, checkpoint};
+use crate::dsh::manifest::Entry;
+use crate::dsh::profile::DESKTOP;
+use crate::error::{Error, Exit, Result};
+use crate::store::files;
+
+pub fn apply(plan: &Plan, rewrites: Vec<Rewrite>, observer: &dyn Observer) -> Result<()> {
+    let (target, found) = (&plan.target, &plan.found);
+    let profile = &target.profile;
+    let replaced = plan.replaced();
+    let needs_adding = !found.same_bundle || !found.bundle_intact || !replaced.is_empty();
+    let kept_unselected =
+        plan.stays_off() && found.entry.spec.is_some() && found.entry.position.is_none();
+    let position = (!kept_unselected).then(|| found.entry.position.unwrap_or(usize::MAX));
+    if !needs_adding && rewrites.is_empty() && position == found.entry.position {
+        return Ok(());
+    }
+    observer.step(&Step::Add { profile: profile.name.clone() });
+    if profile.name == DESKTOP && !profile.exists() {
+        target.with_plugins(observer, |plugins| plugins.create_desktop_profile(profile))?;
+        checkpoint::pass("profile-created", observer)?;
+    }
+    let scope = Scope { profile, replaced: &replaced, rewrites, early_host: target.dsh.is_early() };
+    journal::transact(scope, observer, |journal| {
+        if needs_adding {
+            add(plan, &replaced, observer)?;
+            verify(plan)?;
+        }
+        // DSH selects only a dependency that is new, and nothing at all after pnpm has hung.
+        journal::edit_manifest(profile, |manifest| {
+            journal.switch_off_again(manifest);
+            manifest.set_position(NAME, position);
+        })
+    })
+}
+
+fn add(plan: &Plan, replaced: &[String], observer: &dyn Observer) -> Result<()> {
+    let (target, profile) = (&plan.target, &plan.target.profile);
+    journal::edit_manifest(profile, |manifest| {
+        replaced.iter().for_each(|package| manifest.set_entry(package, &Entry::default()));
+        // A later host would unload the running plugin, and skips a half-written one by itself.
+        if target.dsh.is_early() {
+            manifest.set_position(NAME, None);
+        }
+    })?;
+    files::write_atomic(&profile.file(&plan.tarball()), &plan.bundle.tarball())?;
+    // pnpm mends a missing folder, but not a missing or changed file.
+    files::remove(&profile.package_dir(NAME))?;
+    checkpoint::pass("bundle-staged", observer)?;
+    let spec = format!("{NAME}@{}", plan.spec());
+    target.with_plugins(observer, |plugins| plugins.change(profile, NAME, &["add", &spec]))?;
+    checkpoint::pass("plugin-command-run", observer)
+}
+
+fn verify(plan: &Plan) -> Result<()> {
+    let profile = &plan.target.profile;
+    let hashes = plan.bundle.hashes();
+    let fault = if profile.manifest()?.entry(NAME).spec != Some(plan.spec()) {
+        "the profile does not list the bundle".to_owned()
+    } else if let Some(file) = bundle::damaged_files(&profile.package_dir(NAME), &hashes).first() {
+        format!("the bundle's `{file}` is missing or differs")
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(Exit::PluginCommand, format!("DSH's plugin command ended well, but {fault}"))
+        .hint("run this again with `--verbose` to see what it printed"))
+}

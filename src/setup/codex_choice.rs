@@ -1,0 +1,131 @@
+//! Which Codex an install uses, and making it ready.
+
+use std::path::{Path, PathBuf};
+
+use semver::Version;
+
+use super::target::Target;
+use super::{Observer, Request, Step};
+use crate::codex::download::{self, Source};
+use crate::codex::package::Package;
+use crate::codex::pins::{self, Pin};
+use crate::codex::version;
+use crate::error::{Error, Exit, IoContext, Result};
+use crate::net::Watch;
+use crate::store::Store;
+use crate::store::receipt::CodexChoice;
+
+#[derive(Debug, Clone)]
+pub enum Codex {
+    Fetched {
+        pin: Pin,
+        package: Box<Package>,
+    },
+    /// The user's own executable.
+    Given(PathBuf),
+}
+
+/// What the request asks for, if it says.
+pub fn requested(request: &Request) -> Result<Option<CodexChoice>> {
+    let integrity = request.codex_sha512.clone();
+    match (&request.codex, request.codex_version.as_deref()) {
+        (Some(path), _) => Ok(Some(CodexChoice::Path { path: executable_at(path)? })),
+        (None, Some(word)) if word.eq_ignore_ascii_case("default") => {
+            Ok(Some(CodexChoice::Default))
+        }
+        (None, Some(version)) => {
+            Ok(Some(CodexChoice::Version { version: version.into(), integrity }))
+        }
+        (None, None) if integrity.is_some() => {
+            Err(Error::new(Exit::Usage, "`--codex-sha512` needs the version that it is for")
+                .hint("add `--codex-version VERSION`"))
+        }
+        (None, None) => Ok(None),
+    }
+}
+
+impl Codex {
+    pub fn chosen(store: &Store, choice: &CodexChoice) -> Result<Self> {
+        let pin = match choice {
+            CodexChoice::Path { path } => return executable_at(path).map(Self::Given),
+            CodexChoice::Default => pins::select(store, None, None)?,
+            CodexChoice::Version { version, integrity } => {
+                pins::select(store, Some(version), integrity.as_deref())?
+            }
+        };
+        Ok(Self::Fetched { package: Box::new(Package::of(store, &pin)), pin })
+    }
+
+    pub fn executable(&self) -> PathBuf {
+        match self {
+            Self::Fetched { package, .. } => package.executable(),
+            Self::Given(path) => path.clone(),
+        }
+    }
+
+    /// Known without starting it, unless it is the user's own.
+    pub fn version(&self) -> Option<&Version> {
+        match self {
+            Self::Fetched { pin, .. } => Some(&pin.version),
+            Self::Given(_) => None,
+        }
+    }
+
+    /// `thorough` hashes every file; otherwise their sizes must do.
+    pub fn needs_fetching(&self, thorough: bool) -> bool {
+        match self {
+            Self::Fetched { package, .. } if thorough => {
+                !package.damaged_files().is_ok_and(|damaged| damaged.is_empty())
+            }
+            Self::Fetched { package, .. } => !package.is_present(),
+            Self::Given(_) => false,
+        }
+    }
+
+    pub fn fetch(
+        &self,
+        store: &Store,
+        request: &Request,
+        target: &Target,
+        observer: &dyn Observer,
+    ) -> Result<()> {
+        let Self::Fetched { pin, package } = self else { return Ok(()) };
+        observer.step(&Step::Download { version: pin.version.to_string() });
+        package.discard()?;
+        let source = Source {
+            offline: request.offline.as_deref(),
+            registry: request.registry.as_deref(),
+            proxy: request.proxy.as_deref(),
+            ask_host: &|| {
+                target.with_plugins(observer, |plugins| plugins.registry(&target.profile))
+            },
+        };
+        let progress =
+            |done, total: Option<u64>| total.map_or((), |total| observer.bytes(done, total));
+        let watch = Watch { progress: &progress, cancel: observer.cancel_flag() };
+        match download::install(store, pin, &source, watch) {
+            Err(_) if observer.cancelled() => Err(Error::cancelled()),
+            outcome => outcome.map(drop),
+        }
+    }
+
+    /// Tries a Codex that no pin vouches for, and gives its version.
+    pub fn accept(&self, _store: &Store, observer: &dyn Observer) -> Result<Version> {
+        match self {
+            Self::Fetched { pin, .. } if pin.pinned => Ok(pin.version.clone()),
+            _ => {
+                observer.step(&Step::CheckCodex);
+                version::of(&self.executable())
+            }
+        }
+    }
+}
+
+/// Links are kept, since a package manager points them at each new version.
+fn executable_at(path: &Path) -> Result<PathBuf> {
+    let found = which::which(path).map_err(|_| {
+        Error::new(Exit::Usage, format!("there is no Codex executable at `{}`", path.display()))
+            .hint("give `--codex` another path, or use `--codex-version default`")
+    })?;
+    std::path::absolute(&found).at("resolve", &found)
+}

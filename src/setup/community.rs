@@ -1,0 +1,204 @@
+//! The community plugins that this one replaces, and what of theirs carries over.
+
+use std::fs;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::defaults::{self, Leaving};
+use crate::dsh::layer::Layer;
+use crate::dsh::manifest::Manifest;
+use crate::dsh::profile::{PATCH, Profile};
+use crate::error::Result;
+use crate::store::{Store, files, settings};
+
+const SESSION: &str = "dsh-codex-session";
+const RELAY: &str = "dsh-codex-relay";
+const MODE: &str = "dsh-codex-mode";
+const APP_SERVER: &str = "dsh-llm-codex-app-server";
+
+#[derive(Debug, Clone)]
+pub struct Rival {
+    /// Its name in the profile, which may have a scope such as `@local/`.
+    pub package: String,
+    pub clashes: bool,
+    /// The keys of its row that the user changed.
+    changed: settings::Layer,
+    /// The agent presets that it declares.
+    presets: Vec<String>,
+}
+
+/// The outcome for each setting that the user had changed.
+#[derive(Debug, Clone, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Carried {
+    pub carried_settings: Vec<String>,
+    /// They have no counterpart here, or ours is already set.
+    pub dropped_settings: Vec<String>,
+    #[serde(skip)]
+    patch: settings::Layer,
+    #[serde(skip)]
+    mode_on: bool,
+}
+
+pub fn installed(store: &Store, profile: &Profile, manifest: &Manifest) -> Result<Vec<Rival>> {
+    let packages = manifest.dependencies().map(|(package, _)| package);
+    packages
+        .filter(|package| [SESSION, RELAY, MODE, APP_SERVER].contains(&unscoped(package)))
+        .map(|package| {
+            let mut rival = Rival::read(
+                package,
+                &shipped_rows(profile, package),
+                &Layer::about_codex(profile)?,
+            );
+            // This one is only a provider, so it can stay under another id than ours.
+            let provider = rival.changed.get("provider").cloned().unwrap_or(json!("codex-local"));
+            let apart = package == APP_SERVER
+                && provider != defaults::our_settings(store, profile).provider;
+            rival.clashes = manifest.is_selected(package) && !apart;
+            Ok(rival)
+        })
+        .collect()
+}
+
+/// Their providers' ids go on as ours, so only their presets leave.
+pub fn leaving(rivals: &[Rival]) -> Leaving {
+    Leaving {
+        presets: rivals.iter().flat_map(|it| it.presets.clone()).collect(),
+        ..Leaving::default()
+    }
+}
+
+impl Rival {
+    fn read(package: &str, shipped: &[Value], layers: &[Layer]) -> Self {
+        let own_row = shipped.iter().find(|row| row["name"] == package).unwrap_or(&Value::Null);
+        let id = own_row["id"].as_str().unwrap_or(unscoped(package).trim_start_matches("dsh-"));
+        let mut changed = settings::Layer::new();
+        for layer in layers {
+            for section in layer.sections(id).into_iter().rev() {
+                // A row's `config` replaces the one beneath it; `settings.yaml` adds to it.
+                if layer.value().is_array() && !section.config.is_empty() {
+                    changed.clear();
+                }
+                changed.extend(section.config);
+            }
+        }
+        // An override has to repeat the whole `config`; what it only repeats was not a choice.
+        changed.retain(|key, value| own_row["config"][key] != *value);
+        let presets = shipped.iter().filter(|row| row["name"] == "@deepseek-ai/dsh-agent-preset");
+        let presets = presets.filter_map(|row| row["config"]["id"].as_str().map(str::to_owned));
+        Self { package: package.to_owned(), clashes: false, changed, presets: presets.collect() }
+    }
+}
+
+impl Carried {
+    pub fn plan(store: &Store, profile: &Profile, rivals: &[Rival]) -> Result<Self> {
+        if rivals.is_empty() {
+            return Ok(Self::default());
+        }
+        let mut carried = Self::sort(rivals, &settings::read(store)?);
+        carried.mode_on = rivals.iter().any(|it| unscoped(&it.package) == MODE)
+            && was_mode_on(profile)
+            && !mode_file(store).exists();
+        Ok(carried)
+    }
+
+    pub fn save(&self, store: &Store) -> Result<()> {
+        if self.mode_on {
+            let state = json!({ "format": 1, "enabled": true });
+            files::write_atomic(&mode_file(store), state.to_string().as_bytes())?;
+        }
+        if self.patch.is_empty() { Ok(()) } else { settings::save(store, &self.patch) }
+    }
+
+    fn sort(rivals: &[Rival], ours: &settings::Layer) -> Self {
+        let mut carried = Self::default();
+        for rival in rivals {
+            for (key, value) in &rival.changed {
+                let counterpart =
+                    counterpart(unscoped(&rival.package), key, value).filter(|(key, value)| {
+                        let alone = settings::Layer::from_iter([(key.clone(), value.clone())]);
+                        settings::validate(&rival.package, &alone).is_ok()
+                            && ours
+                                .get(key)
+                                .or(carried.patch.get(key))
+                                .is_none_or(|set| set == value)
+                    });
+                match counterpart {
+                    Some((ours, value)) => {
+                        carried.carried_settings.push(key.clone());
+                        carried.patch.insert(ours, value);
+                    }
+                    None => carried.dropped_settings.push(key.clone()),
+                }
+            }
+        }
+        carried
+    }
+}
+
+/// Our name and shape for one of their settings. Most are spelt alike.
+fn counterpart(package: &str, key: &str, value: &Value) -> Option<(String, Value)> {
+    match (package, key) {
+        (RELAY, "permissionMode") => Some(("relay".into(), json!({ "permissionMode": value }))),
+        // Here these belong to the other route.
+        (RELAY, "provider" | "preset") | (MODE, _) => None,
+        (APP_SERVER, "maxRetries") => Some(("retryPolicy".into(), json!({ "maxRetries": value }))),
+        _ => Some((key.to_owned(), value.clone())),
+    }
+}
+
+fn unscoped(package: &str) -> &str {
+    package.rsplit('/').next().unwrap_or(package)
+}
+
+/// The rows that an installed bundle inserts.
+fn shipped_rows(profile: &Profile, package: &str) -> Vec<Value> {
+    let path = profile.package_dir(package).join(PATCH);
+    let layer =
+        fs::read_to_string(&path).ok().and_then(|text| Layer::parse(path, false, text).ok());
+    let patches = layer.iter().filter_map(|layer| layer.value().as_array()).flatten();
+    patches.filter_map(|patch| patch["insert"].as_array()).flatten().cloned().collect()
+}
+
+fn was_mode_on(profile: &Profile) -> bool {
+    let stored =
+        fs::read(profile.home.join("storages").join("codex_mode.json")).unwrap_or_default();
+    serde_json::from_slice::<Value>(&stored).is_ok_and(|stored| stored["global"]["enabled"] == true)
+}
+
+fn mode_file(store: &Store) -> std::path::PathBuf {
+    store.root().join("codex-mode.json")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rival(package: &str, shipped: Value, user: &str) -> Rival {
+        let layer = Layer::parse("patch.yml".into(), false, user.into()).unwrap();
+        Rival::read(package, shipped.as_array().unwrap(), &[layer])
+    }
+
+    #[test]
+    fn only_what_the_user_changed_and_we_accept_is_carried() {
+        let shipped = json!([
+            {"id": "codex-session", "name": SESSION, "config": {"command": "codex", "timeoutMs": 300000}},
+            {"id": "preset", "name": "@deepseek-ai/dsh-agent-preset", "config": {"id": "codex"}},
+        ]);
+        let user = "- id: codex-session\n  config:\n    command: codex\n    timeoutMs: 9000\n    model: theirs\n    \
+                    maxStderrBytes: 1\n    env: !!js process.env\n";
+        let rivals = [rival(SESSION, shipped, user)];
+        let carried = Carried::sort(&rivals, json!({"model": "ours"}).as_object().unwrap());
+        assert_eq!(json!(carried.patch), json!({"timeoutMs": 9000}));
+        assert_eq!(carried.dropped_settings, ["model", "maxStderrBytes", "env"]);
+        assert_eq!(leaving(&rivals).presets, ["codex"]);
+    }
+
+    #[test]
+    fn the_relay_s_settings_go_to_the_relay_route() {
+        let user = "- id: codex-relay\n  config: {permissionMode: never, provider: mine}\n";
+        let carried = Carried::sort(&[rival(RELAY, json!([]), user)], &settings::Layer::new());
+        assert_eq!(json!(carried.patch), json!({"relay": {"permissionMode": "never"}}));
+    }
+}

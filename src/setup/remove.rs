@@ -1,0 +1,195 @@
+//! Takes the bundle out of profiles, each as one transaction:
+//!
+//! 1. A default model or preset that names ours is reset.
+//! 2. The bundle is switched off, and DSH's plugin command removes it.
+//! 3. Whatever that left is removed directly, so that a broken or missing DSH cannot keep it.
+//! 4. The receipt is deleted. A purge then deletes the store, if no profile uses it.
+
+use std::fs;
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::bundle::NAME;
+use super::defaults::{self, Leaving, Reset};
+use super::journal::{self, Scope};
+use super::target::{self, Target};
+use super::{Observer, Request, Step, checkpoint, command};
+use crate::dsh::find;
+use crate::dsh::manifest::Entry;
+use crate::dsh::profile::{DESKTOP, MANIFEST, Profile};
+use crate::dsh::writer_lock::WriterLock;
+use crate::error::{Exit, IoContext, Result};
+use crate::store::receipt::Receipt;
+use crate::store::{Store, files, lock, own_copy};
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Extent {
+    /// Every profile that has a receipt, in any home.
+    pub all: bool,
+    pub purge: bool,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Removal {
+    pub dry_run: bool,
+    pub store: PathBuf,
+    pub purged: bool,
+    pub profiles: Vec<Removed>,
+    /// The profiles that still use the store.
+    pub remaining: Vec<Profile>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Removed {
+    #[serde(flatten)]
+    pub profile: Profile,
+    /// False when the plugin was not there.
+    pub removed: bool,
+    pub resets: Vec<Reset>,
+}
+
+pub fn remove(
+    store: &Store,
+    request: &Request,
+    extent: Extent,
+    observer: &dyn Observer,
+) -> Result<Removal> {
+    let chosen = choose(request, extent, &Receipt::all(store)?)?;
+    chosen.iter().try_for_each(|(profile, _)| target::refuse_acting_for_another(store, profile))?;
+    let has_store = lock::path(store).exists();
+    let has_work = has_store || chosen.iter().any(|(it, _)| has_bundle(it) || journal::is_open(it));
+    let writes = has_work && !request.dry_run;
+    let _lock = writes.then(|| super::lock(store, observer)).transpose()?;
+
+    let receipts = Receipt::all(store)?;
+    let stays =
+        |profile: &Profile| has_bundle(profile) && !chosen.iter().any(|it| it.0 == *profile);
+    let mut profiles = Vec::new();
+    for (profile, target) in &chosen {
+        if writes {
+            journal::recover(profile, observer)?;
+        }
+        let receipt = receipts.iter().find(|it| it.is_for(&profile.home, &profile.name));
+        let removed = profile.manifest()?.entry(NAME) != Entry::default();
+        // After a removal in DSH's own page, the defaults are still ours to reset.
+        let leaving = (removed || receipt.is_some()).then(|| Leaving {
+            used_elsewhere: profile.siblings().iter().any(stays),
+            ..Leaving::ours(store, profile)
+        });
+        let edits = defaults::plan(profile, leaving.as_ref(), false)?;
+        if writes && leaving.is_some() && profile.exists() {
+            let early_host = target.as_ref().is_some_and(|target| target.dsh.is_early());
+            let scope = Scope { profile, replaced: &[], rewrites: edits.rewrites, early_host };
+            take_out(scope, target.as_ref(), observer)?;
+        }
+        if writes {
+            if leaving.is_some_and(|leaving| !leaving.used_elsewhere) {
+                delete_our_presets(profile)?;
+            }
+            receipt.map_or(Ok(()), |receipt| receipt.delete(store))?;
+        }
+        profiles.push(Removed { profile: profile.clone(), removed, resets: edits.resets });
+    }
+
+    let remaining: Vec<_> = receipts.iter().map(Profile::of).filter(stays).collect();
+    let purged = extent.purge && has_work && remaining.is_empty();
+    if writes && purged {
+        purge(store)?;
+    }
+    Ok(Removal {
+        dry_run: request.dry_run,
+        store: store.root().to_owned(),
+        purged,
+        profiles,
+        remaining,
+    })
+}
+
+/// Each profile, and its DSH if that is still there.
+fn choose(
+    request: &Request,
+    extent: Extent,
+    receipts: &[Receipt],
+) -> Result<Vec<(Profile, Option<Target>)>> {
+    if extent.all {
+        let each = receipts.iter().map(|receipt| {
+            let request = Request { dsh_home: Some(receipt.dsh_home.clone()), ..request.clone() };
+            (Profile::of(receipt), Target::find(&receipt.profile, &request, receipts).ok())
+        });
+        return Ok(each.collect());
+    }
+    let home = find::home(request.dsh_home.as_deref())?;
+    // The App may have been uninstalled first.
+    let was_desktop = request.profiles.is_empty()
+        && request.dsh.is_none()
+        && receipts.iter().any(|it| it.is_for(&home, DESKTOP));
+    let names =
+        if was_desktop { vec![DESKTOP.to_owned()] } else { target::names(request, receipts)? };
+    let each = names.into_iter().map(|name| match Target::find(&name, request, receipts) {
+        Ok(target) => Ok((target.profile.clone(), Some(target))),
+        Err(error) if request.dsh.is_some() => Err(error),
+        Err(_) => Ok((Profile { home: home.clone(), name }, None)),
+    });
+    each.collect()
+}
+
+/// An unreadable manifest may well list it.
+fn has_bundle(profile: &Profile) -> bool {
+    profile.manifest().map_or(true, |manifest| manifest.entry(NAME).spec.is_some())
+}
+
+fn take_out(scope: Scope, target: Option<&Target>, observer: &dyn Observer) -> Result<()> {
+    let profile = scope.profile;
+    observer.step(&Step::Remove { profile: profile.name.clone() });
+    journal::transact(scope, observer, |journal| {
+        journal::edit_manifest(profile, |manifest| manifest.set_position(NAME, None))?;
+        checkpoint::pass("switched-off", observer)?;
+        if let Some(target) = target.filter(|_| has_bundle(profile)) {
+            match target.with_plugins(observer, |it| it.change(profile, NAME, &["remove", NAME])) {
+                Err(error) if error.exit == Exit::Cancelled => return Err(error),
+                Err(error) => observer.detail(&format!("{error}; removing the bundle directly")),
+                Ok(()) => {}
+            }
+        }
+        checkpoint::pass("plugin-command-run", observer)?;
+        journal::edit_manifest(profile, |manifest| {
+            journal.switch_off_again(manifest);
+            manifest.set_entry(NAME, &Entry::default());
+        })?;
+        let _lock = WriterLock::take(&profile.file(MANIFEST))?;
+        journal::unlock_package(profile)?;
+        files::remove(&profile.package_dir(NAME))
+    })
+}
+
+/// On early hosts the plugin keeps its agent presets in the home. No session depends on them.
+fn delete_our_presets(profile: &Profile) -> Result<()> {
+    for entry in fs::read_dir(profile.home.join(".agent-presets")).into_iter().flatten().flatten() {
+        let rows = fs::read(entry.path().join("agent.cordis.yml")).unwrap_or_default();
+        if rows.starts_with(b"# Written by dsh-codex-setup") {
+            files::remove(&entry.path())?;
+        }
+    }
+    Ok(())
+}
+
+/// The lock's file goes last: it marks the folder as ours for the run that finishes a killed purge.
+fn purge(store: &Store) -> Result<()> {
+    command::withdraw(store);
+    // Windows cannot delete a running program, but can move it to where files are cleaned up.
+    let running = own_copy::running()?;
+    if cfg!(windows) && running.starts_with(store.root()) {
+        let aside = format!("dsh-codex-setup-{}.old", std::process::id());
+        let _ = fs::rename(&running, std::env::temp_dir().join(aside));
+    }
+    for entry in fs::read_dir(store.root()).at("read", store.root())?.flatten() {
+        if entry.path() != lock::path(store) {
+            files::remove(&entry.path())?;
+        }
+    }
+    files::remove(&lock::path(store))?;
+    let _ = fs::remove_dir(store.root());
+    Ok(())
+}

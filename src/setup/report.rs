@@ -1,0 +1,98 @@
+//! What an install did or, in a dry run, would do. This is also the shape of `--json`.
+
+use std::path::PathBuf;
+
+use semver::Version;
+use serde::Serialize;
+
+use super::command;
+use super::community::Carried;
+use super::defaults::Reset;
+use super::plan::{Action, Plan};
+use crate::dsh::app::App;
+use crate::dsh::profile::{DESKTOP, Profile};
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    pub dry_run: bool,
+    pub version: &'static str,
+    pub store: PathBuf,
+    pub command: command::Location,
+    pub profiles: Vec<ProfileReport>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ProfileReport {
+    #[serde(flatten)]
+    pub profile: Profile,
+    pub action: Action,
+    /// The version that was there before this run.
+    pub found_version: Option<Version>,
+    pub dsh: DshReport,
+    pub codex: CodexReport,
+    /// Someone switched the plugin off, and it stays so.
+    pub switched_off: bool,
+    /// The App is running, and sees the change only after a restart.
+    pub restart_needed: bool,
+    /// The shell's `DSH_HOME`, when the App does not see it.
+    pub ignored_home: Option<PathBuf>,
+    /// Plugins that stop the install unless they are replaced. Only a dry run has any.
+    pub clashes: Vec<String>,
+    pub replaced: Vec<String>,
+    #[serde(flatten)]
+    pub settings: Carried,
+    pub resets: Vec<Reset>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DshReport {
+    pub location: PathBuf,
+    pub version: Option<Version>,
+    /// Absent for a standalone `dsh`.
+    pub app_executable: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct CodexReport {
+    pub executable: PathBuf,
+    pub version: Option<Version>,
+    pub fetched: bool,
+}
+
+impl ProfileReport {
+    pub(super) fn new(plan: &Plan, settings: Carried, resets: Vec<Reset>) -> Self {
+        let (target, action) = (&plan.target, plan.action());
+        let acts = action != Action::KeepNewer;
+        let recorded =
+            plan.receipt.as_ref().filter(|it| !acts || it.codex == plan.codex.executable());
+        let is_running = || target.dsh.app.as_ref().is_some_and(App::is_running);
+        Self {
+            profile: target.profile.clone(),
+            action,
+            found_version: plan.found.version.clone(),
+            dsh: DshReport {
+                location: target.dsh.location.clone(),
+                version: target.dsh.version.clone(),
+                app_executable: target.dsh.app.as_ref().map(App::executable),
+            },
+            codex: CodexReport {
+                executable: recorded.map_or_else(|| plan.codex.executable(), |it| it.codex.clone()),
+                version: recorded.map(|it| &it.codex_version).or(plan.codex.version()).cloned(),
+                fetched: acts && plan.found.codex_missing,
+            },
+            switched_off: plan.stays_off(),
+            restart_needed: acts
+                && action != Action::Nothing
+                && target.profile.name == DESKTOP
+                && is_running(),
+            ignored_home: target.ignored_home.clone(),
+            clashes: if acts { plan.clashes() } else { Vec::new() },
+            replaced: if acts { plan.replaced() } else { Vec::new() },
+            settings,
+            resets,
+        }
+    }
+}

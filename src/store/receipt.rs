@@ -1,0 +1,128 @@
+//! What was installed into each profile: one file each in `receipts/`.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use jiff::{SignedDuration, Timestamp};
+use semver::Version;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use super::own_copy::OwnCopy;
+use super::{Store, files};
+use crate::error::{Error, Exit, Result};
+
+const FORMAT: u64 = 1;
+
+/// A DSH that has not been restarted goes on starting the programs that it was booted with.
+const RETIREMENT: SignedDuration = SignedDuration::from_hours(14 * 24);
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Receipt {
+    pub dsh_home: PathBuf,
+    pub profile: String,
+    /// The App's folder or the `dsh` command.
+    pub dsh: PathBuf,
+    pub version: Version,
+    /// Seconds since 1970.
+    pub installed_at: i64,
+    /// What the plugin starts: the store's copy, or a machine-wide one.
+    pub sidecar: PathBuf,
+    pub copy: OwnCopy,
+    pub codex: PathBuf,
+    pub codex_version: Version,
+    pub codex_choice: CodexChoice,
+    /// The last `--registry`.
+    pub registry: Option<String>,
+    /// The bundle's entry in the profile's `dependencies`.
+    pub spec: String,
+    /// The SHA-256 of each of the bundle's files.
+    pub files: BTreeMap<String, String>,
+    /// Earlier installs, latest first.
+    pub retired: Vec<Retired>,
+}
+
+/// What the user asked for. Later runs keep to it until asked for something else.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", tag = "kind")]
+pub enum CodexChoice {
+    #[default]
+    Default,
+    Version {
+        version: String,
+        integrity: Option<String>,
+    },
+    Path {
+        path: PathBuf,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Retired {
+    pub version: Version,
+    pub copy: OwnCopy,
+    pub codex: PathBuf,
+    pub retired_at: i64,
+}
+
+impl Receipt {
+    /// Every readable receipt. A damaged one counts as none, and the next install writes it anew.
+    pub fn all(store: &Store) -> Result<Vec<Self>> {
+        let mut receipts: Vec<Self> = Vec::new();
+        for entry in fs::read_dir(folder(store)).into_iter().flatten().flatten() {
+            let path = entry.path();
+            if path.extension().is_some_and(|extension| extension == "json") {
+                receipts.extend(Self::parse(&fs::read(&path).unwrap_or_default())?);
+            }
+        }
+        receipts.sort_by(|a, b| (&a.dsh_home, &a.profile).cmp(&(&b.dsh_home, &b.profile)));
+        Ok(receipts)
+    }
+
+    pub fn parse(bytes: &[u8]) -> Result<Option<Self>> {
+        let Ok(value) = serde_json::from_slice::<Value>(bytes) else { return Ok(None) };
+        if value["format"].as_u64().is_some_and(|format| format > FORMAT) {
+            return Err(Error::new(Exit::Usage, "a newer release has installed into this store")
+                .hint("run the installed `dsh-codex-setup` instead of this copy"));
+        }
+        Ok(serde_json::from_value(value).ok())
+    }
+
+    pub fn save(&self, store: &Store) -> Result<()> {
+        let mut value = serde_json::to_value(self)
+            .map_err(|error| Error::caused(Exit::Usage, "could not write the receipt", &error))?;
+        value["format"] = json!(FORMAT);
+        files::write_atomic(&self.path(store), format!("{value:#}\n").as_bytes())
+    }
+
+    pub fn delete(&self, store: &Store) -> Result<()> {
+        files::remove(&self.path(store))
+    }
+
+    pub fn is_for(&self, dsh_home: &Path, profile: &str) -> bool {
+        self.dsh_home == dsh_home && self.profile == profile
+    }
+
+    /// What must stay in the store once this install is replaced: itself, and recent ones.
+    pub fn retire(&self, now: Timestamp) -> Vec<Retired> {
+        let Self { version, copy, codex, retired, .. } = self.clone();
+        let latest = Retired { version, copy, codex, retired_at: now.as_second() };
+        let recent =
+            |old: &Retired| now.as_second().saturating_sub(old.retired_at) < RETIREMENT.as_secs();
+        std::iter::once(latest).chain(retired.into_iter().filter(recent)).collect()
+    }
+
+    fn path(&self, store: &Store) -> PathBuf {
+        let profile_dir = self.dsh_home.join(&self.profile);
+        let digest = Sha256::digest(profile_dir.as_os_str().as_encoded_bytes());
+        folder(store).join(format!("{}-{}.json", self.profile, hex::encode(&digest[..6])))
+    }
+}
+
+fn folder(store: &Store) -> PathBuf {
+    store.root().join("receipts")
+}
