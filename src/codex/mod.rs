@@ -1,5 +1,6 @@
 //! Codex itself: pins, download and the app-server client.
 
+pub mod account;
 pub mod app_server;
 pub mod contained;
 pub mod download;
