@@ -20,6 +20,8 @@ export interface Host {
   models: Models
   /** As they were at boot. Never rejects. */
   settings: Promise<Settings>
+  /** Codex mode's switch. `set` throws if the state cannot be saved. */
+  mode?: { enabled(): boolean; set(on: boolean): void }
 }
 
 /** Written into the bundle by the installer. */
@@ -59,6 +61,35 @@ export interface Model {
   fastTier: string | null
 }
 
+export interface Agent {
+  ctx: Context
+  session: Session
+  steer(message: Message & { id: string }): void
+}
+
+export interface Session {
+  id: string
+  header: { version: number; cwd?: string; origin?: string }
+  /** On DSH 0.1. */
+  events?: readonly SessionEvent[]
+  /** On DSH 0.2. */
+  snapshotEvents?(): readonly SessionEvent[]
+  append(type: string, data: object): unknown
+}
+
+export interface SessionEvent {
+  type: string
+  data: any
+}
+
+export type Chunk =
+  | { type: 'block-start'; index: number; blockType: string }
+  | { type: 'text-delta' | 'reasoning-delta'; index: number; text: string }
+  | { type: 'tool-call-delta'; index: number; name?: string; argumentsDelta: string }
+  | { type: 'block-end'; index: number; block: Block }
+  | { type: 'usage' }
+  | { type: 'finish'; reason: { kind: string }; replayState?: { response: any; blocks?: object[] } }
+
 export interface Failure {
   code: string
   message: string
@@ -72,7 +103,7 @@ export interface LlmRequest {
   reasoningEffort?: string
   system?: string
   messages: readonly Message[]
-  tools?: readonly object[]
+  tools?: readonly { name: string }[]
   sessionId?: string
   purpose?: string
   signal?: AbortSignal
@@ -81,7 +112,7 @@ export interface LlmRequest {
 export interface Message {
   role: 'system' | 'developer' | 'user' | 'assistant' | 'tool'
   content: readonly Block[]
-  source?: { kind: string; replayState?: { response: unknown } }
+  source?: { kind: string; form?: string; replayState?: { response: unknown } }
   toolCallId?: string
   isError?: boolean
 }

@@ -1,0 +1,193 @@
+// Codex mode: a kept plan, progress lines and continuation, for any provider. It needs no sidecar.
+import { randomUUID } from 'node:crypto'
+import { lastEvent, noticeSource, projections } from '../session-facts.js'
+import { userLanguage } from '../language.js'
+import { presetToLog } from './permission.js'
+import { withProgress } from './progress.js'
+import { modeState } from './state.js'
+import { nextSteer, steerText, unfinished } from './steering.js'
+import { progressLine, steerSummary } from './wording.js'
+
+/** @import { Context, Host, Session } from '../types.js' */
+
+const GUIDANCE = `Codex mode is on.
+- For work of several steps, first write a short plan with the todo tool, if you have one. Keep it \
+true: mark a step as it starts and as it ends, and drop the steps that no longer apply.
+- Before each group of tool calls, say in one short sentence, in the user's language, what you are \
+about to do.
+- Keep going until the plan is done. Stop early only to ask what you cannot find out yourself, or \
+when you are blocked.
+- This mode changes neither the sandbox nor what needs approval.`
+
+/** After the persona, before the guidance on single tools. */
+const GUIDANCE_ORDER = 60
+
+const PERMISSION_EVENTS = ['permission/preset', 'sandbox/mode', 'approval/policy']
+
+/**
+ * @param {Context} ctx
+ * @param {Host} host
+ */
+export function codexMode(ctx, host) {
+  const state = modeState(host.installation.store)
+  /** @param {Session | undefined} session */
+  const applies = (session) => isRoot(session) && state.read()
+  const record = permissionRecord(ctx, state.read)
+
+  host.mode = {
+    enabled: state.read,
+    set(on) {
+      state.write(on)
+      for (const agent of ctx.get('agents')?.roots() ?? []) record(agent.session)
+    },
+  }
+
+  addCommand(ctx, host.mode)
+  ctx.inject(['systemPrompt'], (scope) => {
+    scope.get('systemPrompt').section({
+      name: 'dsh-codex-setup:mode',
+      order: GUIDANCE_ORDER,
+      text: (/** @type {{agent?: {session: Session}}} */ { agent }) =>
+        applies(agent?.session) ? GUIDANCE : '',
+    })
+  })
+  followTurns(ctx, applies)
+}
+
+/**
+ * A user's fork has a `parentSession` too, so only `origin` tells a subagent.
+ * @param {Session | undefined} session
+ */
+function isRoot(session) {
+  return session !== undefined && session.header.origin !== 'subagent'
+}
+
+/**
+ * @param {Context} ctx
+ * @param {NonNullable<Host['mode']>} mode
+ */
+function addCommand(ctx, mode) {
+  ctx.inject(['commands'], (scope) => {
+    // dsh-codex-mode has a command of this name, and a second one is refused.
+    harmless(ctx, () =>
+      scope.get('commands').register({
+        name: 'codex-mode',
+        description: 'Codex mode on or off, for all sessions · 为所有会话开关 Codex 模式',
+        input: { hint: 'on|off' },
+        handler(/** @type {{rawInput: string}} */ { rawInput }) {
+          const word = rawInput.trim().toLowerCase()
+          if (!['', 'on', 'off'].includes(word)) {
+            return { kind: 'error', text: 'Use on or off · 请输入 on 或 off' }
+          }
+          if (word) mode.set(word === 'on')
+          return { kind: 'success', text: mode.enabled() ? 'On · 已开启' : 'Off · 已关闭' }
+        },
+      }),
+    )
+  })
+}
+
+/**
+ * Keeps the preset's name in each root session's log in step with the switch.
+ * @param {Context} ctx
+ * @param {() => boolean} enabled
+ */
+function permissionRecord(ctx, enabled) {
+  /** @type {WeakMap<Session, boolean>} The switch as it stood when the log was last checked. */
+  const checked = new WeakMap()
+
+  /** @param {Session} session */
+  function record(session) {
+    const on = enabled()
+    const presets = ctx.get('permissionPresets')
+    if (!presets || !isRoot(session) || checked.get(session) === on) return
+    harmless(ctx, () => {
+      const preset = presetToLog({
+        enabled: on,
+        logged: lastEvent(session, 'permission/preset')?.data.preset,
+        current: projections(ctx, session).permissions?.currentValue,
+        table: new Map(presets.names.map((/** @type {string} */ it) => [it, presets.resolve(it)])),
+      })
+      if (preset) session.append('permission/preset', { preset })
+    })
+    checked.set(session, on)
+  }
+
+  ctx.on('agent/pre-step', ({ agent }, next) => {
+    record(agent.session)
+    return next()
+  })
+  ctx.on('session/event', (session, event) => {
+    if (!PERMISSION_EVENTS.includes(event.type)) return
+    checked.delete(session)
+    // A listener may not append, and a change of preset is several events in a row.
+    setImmediate(() => record(session))
+  })
+  return record
+}
+
+/**
+ * Watches each reply, to add its progress line and to steer the turn on when it stops too early.
+ * @param {Context} ctx
+ * @param {(session: Session | undefined) => boolean} applies
+ */
+function followTurns(ctx, applies) {
+  /**
+   * @type {WeakMap<Session, {reply: import('./progress.js').Reply,
+   *   language: import('../language.js').Language}>}
+   */
+  const latest = new WeakMap()
+  /** @type {WeakMap<Session, import('./steering.js').Steers & {turn: number}>} */
+  const tallies = new WeakMap()
+
+  ctx.on('llm/stream', (request, next) => {
+    const session = ctx.get('agents')?.get(request.sessionId)?.session
+    if (request.purpose || !session) return next()
+    latest.delete(session)
+    if (!applies(session)) return next()
+    const language = userLanguage(request.messages)
+    // On the relay route a tool call records what Codex has done already.
+    const announces = request.provider !== 'codex-relay'
+    return withProgress(next(), {
+      line: announces ? (calls) => progressLine(calls, language) : undefined,
+      finished: (reply) => latest.set(session, { reply, language }),
+    })
+  })
+
+  ctx.on('agent/turn-stopping', ({ agent, turn, signal }) => {
+    const last = latest.get(agent.session)
+    if (!last || signal.aborted || !applies(agent.session)) return
+    harmless(ctx, () => {
+      const values = projections(ctx, agent.session)
+      const todos = values.todos ?? []
+      const tally = tallies.get(agent.session)
+      const steers = nextSteer({
+        reply: last.reply,
+        todos,
+        planning: values.plan?.active === true,
+        steers: tally?.turn === turn ? tally : undefined,
+      })
+      if (!steers) return
+      tallies.set(agent.session, { ...steers, turn })
+      agent.steer({
+        id: randomUUID(),
+        role: 'user',
+        content: [{ type: 'text', text: steerText(todos) }],
+        source: noticeSource(agent.session, steerSummary(unfinished(todos).length, last.language)),
+      })
+    })
+  })
+}
+
+/**
+ * The mode is a nicety: what goes wrong in it must fail neither a turn nor DSH.
+ * @param {Context} ctx
+ * @param {() => unknown} action
+ */
+function harmless(ctx, action) {
+  try {
+    action()
+  } catch (error) {
+    ctx.logger.warn(`Codex mode: ${error}`)
+  }
+}
