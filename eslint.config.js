@@ -9,4 +9,14 @@ export default [
     languageOptions: { globals: globals.node },
     rules: { eqeqeq: 'error', 'prefer-const': 'error' },
   },
+  {
+    // These scripts share one scope, in which tsc finds any name that is not defined.
+    files: ['src/plugin/client/*.js'],
+    languageOptions: { sourceType: 'script', globals: globals.browser },
+    rules: { 'no-undef': 'off', 'no-unused-vars': ['error', { vars: 'local' }] },
+  },
+  {
+    files: ['tests/e2e/ui*.mjs'],
+    languageOptions: { globals: globals.browser },
+  },
 ]

@@ -26,6 +26,13 @@ impl Log {
         ));
     }
 
+    /// Nothing, if there is no log to read.
+    pub fn last_lines(&self, count: usize) -> String {
+        let text = fs::read_to_string(self.0.join("bridge.log")).unwrap_or_default();
+        let lines: Vec<_> = text.lines().collect();
+        lines[lines.len().saturating_sub(count)..].join("\n")
+    }
+
     /// Opens the file each time, as the sidecars of other profiles may have rotated it.
     fn append(&self, line: &str) -> io::Result<()> {
         let path = self.0.join("bridge.log");

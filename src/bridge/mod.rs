@@ -1,6 +1,7 @@
 //! The sidecar that the plugin starts: DSH's requests in, Codex's turns out.
 
 mod chunks;
+mod control;
 mod failure;
 mod history;
 mod log;
@@ -69,6 +70,7 @@ struct Bridge {
     log: Log,
     contained: Contained,
     session: Session,
+    accounts: control::Accounts,
 }
 
 impl Bridge {
@@ -89,6 +91,7 @@ impl Bridge {
             log,
             contained: Contained::new(store),
             session: Session::default(),
+            accounts: control::Accounts::default(),
         }))
     }
 
@@ -106,6 +109,9 @@ impl Bridge {
         method: &str,
         params: Box<RawValue>,
     ) -> Result<Value, Failure> {
+        if let Some(name) = method.strip_prefix("control.") {
+            return control::dispatch(self, name, &params).await;
+        }
         match method {
             "settings" => {
                 Ok(json!(Settings { env: Default::default(), proxy: None, ..self.settings()? }))

@@ -94,14 +94,17 @@ fn is_client_script(name: &str) -> bool {
     name.starts_with("client/") && name.ends_with(".js")
 }
 
-/// DSH's page loads one plain script for each plugin.
+/// DSH's page loads one plain script for each plugin, which hands it a module factory.
 fn client_script<'a>(parts: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
-    let mut script = b"(() => {\n'use strict'\n".to_vec();
+    let mut script = format!(
+        "window.__ModuleLoader__.load({{ id: '{NAME}', factory(hostModule) {{\n'use strict'\n"
+    )
+    .into_bytes();
     for part in parts {
         script.extend_from_slice(b";\n");
         script.extend_from_slice(part);
     }
-    script.extend_from_slice(b"})()\n");
+    script.extend_from_slice(b"return plugin\n} })\n");
     script
 }
 

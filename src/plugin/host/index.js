@@ -1,6 +1,7 @@
 // The plugin's host half. Nothing here may stop DSH from booting: a feature that fails is logged
 // and left out, and a bad setting is reported by the requests that it affects.
 import { readFileSync } from 'node:fs'
+import { channel } from './channel.js'
 import { codexMode } from './mode/index.js'
 import { Models } from './models.js'
 import { sessionRoute } from './session-route.js'
@@ -12,7 +13,7 @@ export const name = 'dsh-codex-setup'
 export const inject = ['llm']
 
 /** @type {((ctx: Context, host: Host) => unknown)[]} */
-const features = [sessionRoute, codexMode]
+const features = [sessionRoute, codexMode, channel]
 
 /** DSH's boot waits for the settings, since they name our provider. */
 const SETTINGS_PATIENCE_MS = 5000

@@ -61,15 +61,26 @@ export interface Model {
   fastTier: string | null
 }
 
+export interface Route {
+  provider: string
+  model: string
+  reasoningEffort?: string
+}
+
 export interface Agent {
+  id: string
   ctx: Context
+  options: Partial<Route>
+  /** On DSH after 0.2.1-alpha.4. */
+  model?: { select(route: Route): void }
   session: Session
   steer(message: Message & { id: string }): void
 }
 
 export interface Session {
   id: string
-  header: { version: number; cwd?: string; origin?: string }
+  header: { version: number; cwd?: string; origin?: string; parentSession?: string }
+  requestHeader(): { config: Route } | undefined
   /** On DSH 0.1. */
   events?: readonly SessionEvent[]
   /** On DSH 0.2. */

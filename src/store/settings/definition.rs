@@ -210,7 +210,10 @@ fn provider_id<'de, D: Deserializer<'de>>(source: D) -> Result<String, D::Error>
 }
 
 fn preset_id<'de, D: Deserializer<'de>>(source: D) -> Result<String, D::Error> {
-    checked(source, "an id of letters, digits, `-` and `_`", |id: &String| is_plain_name(id))
+    // DSH 0.1 ignores a preset whose folder has any other name.
+    checked(source, "an id of small letters, digits and `-`", |id: &String| {
+        is_plain_name(id) && !id.starts_with('-') && !id.contains('_') && *id == id.to_lowercase()
+    })
 }
 
 fn feature_names<'de, D: Deserializer<'de>>(source: D) -> Result<Vec<String>, D::Error> {

@@ -1,0 +1,128 @@
+//! The settings that the page may see and change. None of them is a command, a path, an address or
+//! an environment, and none can take Codex out of its sandbox.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::bridge::Bridge;
+use crate::bridge::failure::{Code, Failure};
+use crate::store::policy::Policy;
+use crate::store::settings::{self, Layer, PermissionMode, Settings};
+
+const PERMISSION_MODE: &str = "relay.permissionMode";
+const KEYS: [&str; 7] =
+    ["model", "fast", PERMISSION_MODE, "transport", "timeoutMs", "sessionIdleTimeoutMs", "update"];
+
+#[derive(Debug, PartialEq, Serialize)]
+pub struct View {
+    values: Layer,
+    /// The keys that the administrator's policy fixes.
+    locked: Vec<&'static str>,
+}
+
+#[derive(Deserialize)]
+pub struct Change {
+    key: String,
+    /// `null` goes back to the weaker layers.
+    value: Value,
+}
+
+pub fn view(bridge: &Bridge) -> Result<View, Failure> {
+    Ok(View::of(&bridge.settings()?, &Policy::of(&bridge.store, None)?.settings))
+}
+
+pub fn change(bridge: &Bridge, change: Change) -> Result<View, Failure> {
+    let patch = change.into_patch(&Policy::of(&bridge.store, None)?.settings)?;
+    settings::save(&bridge.store, &patch)?;
+    view(bridge)
+}
+
+impl View {
+    fn of(settings: &Settings, policy: &Layer) -> Self {
+        let all = json!(settings);
+        let value = |key| all.pointer(&pointer(key)).cloned().unwrap_or_default();
+        Self {
+            values: KEYS.into_iter().map(|key| (key.to_owned(), value(key))).collect(),
+            locked: KEYS.into_iter().filter(|key| is_locked(key, policy)).collect(),
+        }
+    }
+}
+
+impl Change {
+    fn into_patch(self, policy: &Layer) -> Result<Layer, Failure> {
+        let Self { key, value } = self;
+        let refuse = |why| Err(Failure::new(Code::InvalidRequest, format!("`{key}` {why}.")));
+        if !KEYS.contains(&key.as_str()) {
+            return refuse("cannot be changed from the page");
+        }
+        if is_locked(&key, policy) {
+            return refuse("is fixed by your administrator's policy");
+        }
+        let bypass = PermissionMode::DangerouslyBypassApprovalsAndSandbox;
+        if key == PERMISSION_MODE
+            && PermissionMode::deserialize(&value).is_ok_and(|it| it == bypass)
+        {
+            return refuse("can be set to bypass the sandbox only in a file");
+        }
+        Ok(Layer::from_iter([match key.split_once('.') {
+            Some((outer, inner)) => (outer.to_owned(), json!({ inner: value })),
+            None => (key, value),
+        }]))
+    }
+}
+
+/// A `null` in the policy fixes the default, also for all the keys below it.
+fn is_locked(key: &str, policy: &Layer) -> bool {
+    match key.split_once('.') {
+        Some((outer, inner)) => {
+            policy.get(outer).is_some_and(|table| table.is_null() || table.get(inner).is_some())
+        }
+        None => policy.contains_key(key),
+    }
+}
+
+fn pointer(key: &str) -> String {
+    format!("/{}", key.replace('.', "/"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn layer(value: Value) -> Layer {
+        serde_json::from_value(value).unwrap()
+    }
+
+    fn patch(key: &str, value: Value, policy: Value) -> Result<Value, String> {
+        let patch = Change { key: key.into(), value }.into_patch(&layer(policy));
+        patch.map(Value::Object).map_err(|failure| failure.message)
+    }
+
+    #[test]
+    fn the_view_holds_the_listed_keys_and_their_locks() {
+        let settings = Settings { command: Some("codex".into()), ..Settings::default() };
+        let policy = json!({"model": null, "relay": {"permissionMode": "never"}, "command": "x"});
+        let view = View::of(&settings, &layer(policy));
+        assert_eq!(view.values.keys().collect::<Vec<_>>(), KEYS);
+        assert_eq!(view.values[PERMISSION_MODE], "inherit");
+        assert_eq!(view.locked, ["model", PERMISSION_MODE]);
+    }
+
+    #[test]
+    fn a_dotted_key_patches_only_its_own_value() {
+        let patched = patch(PERMISSION_MODE, json!("never"), json!({"relay": {"enabled": true}}));
+        assert_eq!(patched, Ok(json!({"relay": {"permissionMode": "never"}})));
+    }
+
+    #[test]
+    fn other_keys_locked_keys_and_the_bypass_are_refused() {
+        for key in ["command", "env", "env.PATH", "proxy", "relay", "relay.allowBypass", "Fast"] {
+            assert!(patch(key, json!("x"), json!({})).unwrap_err().contains("cannot be changed"));
+        }
+        assert!(patch("fast", json!(true), json!({"fast": false})).unwrap_err().contains("policy"));
+        let name = "dangerously-bypass-approvals-and-sandbox";
+        for bypass in [json!(name), json!({ name: null })] {
+            assert!(patch(PERMISSION_MODE, bypass, json!({})).unwrap_err().contains("in a file"));
+        }
+    }
+}

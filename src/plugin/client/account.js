@@ -1,0 +1,103 @@
+// Signing in and out. Codex does the work and keeps the credentials.
+
+const LOGIN_POLL_MS = 1000
+const LONGEST_WAIT_MS = 3_600_000
+
+/** @param {Account} account */
+function isSignedIn({ identity }) {
+  return identity.kind !== 'signed-out'
+}
+
+/**
+ * How soon the account changes by itself: a sign-in ends, or a quota window resets.
+ * @param {Account} account
+ */
+function timeToChange({ login, quota }) {
+  if (login) return LOGIN_POLL_MS
+  const waits = quota.map(({ resetsAt }) => (resetsAt ?? 0) * 1000 - Date.now())
+  // A margin, since the backend's clock is not ours.
+  return Math.min(LONGEST_WAIT_MS, ...waits.filter((wait) => wait > 0)) + 5000
+}
+
+/** @param {unknown[]} [inputs] */
+function useAccount(inputs) {
+  const { data } = usePage()
+  const account = useResource(data.account, inputs)
+  useEffect(() => {
+    if (!account.value) return
+    const timer = setTimeout(data.account.load, timeToChange(account.value))
+    return () => clearTimeout(timer)
+  }, [account])
+  return account
+}
+
+/**
+ * Changes when another account comes into use, and with it other models and quota.
+ * @param {Account | undefined} account
+ */
+function identityKey(account) {
+  return JSON.stringify(account?.identity ?? null)
+}
+
+/** @param {{account: Account}} props */
+function SignIn({ account: { login, loginFailure } }) {
+  const { data, t } = usePage()
+  const { run, busy, failure } = useAction()
+  /** @param {'browser' | 'device'} method */
+  const start = (method) =>
+    run(async () => data.account.set(await data.call('login.start', { method })))
+  const cancel = () => run(async () => data.account.set(await data.call('login.cancel')))
+
+  if (!login) {
+    return h(
+      Row,
+      {
+        title: t('login.title'),
+        detail: t('login.detail'),
+        failure: failure ?? loginFailure,
+      },
+      h(Action, { busy, primary: true, onClick: () => start('browser') }, t('login.browser')),
+      h(Action, { busy, onClick: () => start('device') }, t('login.device')),
+    )
+  }
+  const { url, userCode: code } = login
+  const link = { href: url, target: '_blank', rel: 'noreferrer', className: 'dcx-link' }
+  return h(
+    Row,
+    {
+      title: code ? h('code', { className: 'dcx-code' }, code) : t('login.waiting'),
+      detail: [
+        t(code ? 'login.enterCode' : 'login.follow'),
+        ' ',
+        h('a', { ...link, key: 'link' }, code ? url : t('login.open')),
+      ],
+      failure,
+    },
+    h(CopyButton, { text: code ?? url, label: t(code ? 'copy.code' : 'copy.link') }),
+    h(Action, { busy, onClick: cancel }, t('login.cancel')),
+  )
+}
+
+/** @param {{account: Loaded<Account>}} props */
+function AccountRow({ account: { value: account, failure: unread } }) {
+  const { data, t } = usePage()
+  const { run, busy, failure } = useAction()
+  if (!account) return h(Row, { title: t(unread ? 'account.unknown' : 'loading'), failure: unread })
+  if (!isSignedIn(account)) return h(SignIn, { account })
+  const { identity } = account
+  if (identity.kind === 'provider')
+    return h(Row, { title: t('account.custom'), detail: t('account.customDetail') })
+
+  const chatGpt = identity.kind === 'chatgpt' ? identity : undefined
+  const plan = chatGpt?.plan?.replace(/^./, (first) => first.toUpperCase()) ?? ''
+  const signOut = () => run(async () => data.account.set(await data.call('logout')))
+  return h(
+    Row,
+    {
+      title: chatGpt?.email ?? t(chatGpt ? 'account.signedIn' : 'account.key'),
+      detail: `${chatGpt ? `ChatGPT ${plan} · ` : ''}${t('account.shared')}`,
+      failure: failure ?? unread,
+    },
+    h(Action, { busy, onClick: signOut }, t('account.signOut')),
+  )
+}

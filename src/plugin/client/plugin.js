@@ -1,0 +1,80 @@
+// The client half's entry: what goes into which of DSH's slots.
+
+const plugin = {
+  // One missing service here would replace DSH's whole page with an error, so all else is probed.
+  inject: ['slots', 'locale', 'connection'],
+
+  /** @param {ClientContext} ctx */
+  apply(ctx) {
+    const data = createData(ctx)
+    ctx.effect(() => ctx.locale.register(PACKAGE, { en: ENGLISH, zh: CHINESE }))
+    ctx.effect(() => {
+      const style = Object.assign(document.createElement('style'), { textContent: STYLES })
+      document.head.append(style)
+      return () => style.remove()
+    })
+    // `/codex-mode` changes the state behind the page's back, and so does a restart of DSH.
+    for (const event of ['command/executed', 'connection/reset']) {
+      ctx.on(event, () => void data.state.load())
+    }
+
+    /**
+     * @template {{}} Props
+     * @param {Omit<SlotOptions, 'locale'>} options
+     * @param {(props: Props) => Child} View
+     */
+    const register = (options, View) =>
+      ctx.slots.register({ ...options, locale: PACKAGE }, (/** @type {Props & Page} */ props) =>
+        h(PageContext.Provider, { value: { ctx, data, t: props.t } }, h(View, props)),
+      )
+
+    const dock = { name: 'conversation.input.dock', id: PACKAGE, order: -10 }
+    const tools = { name: 'conversation.input.left', id: PACKAGE, order: -100 }
+    /** @param {SessionProps} props */
+    const bar = (props) => h(SessionBar, { ...props, key: props.sessionId })
+    ctx.slots.inject(dock.name, () => register(dock, bar))
+    ctx.slots.inject(tools.name, () => register(tools, ModeControl))
+    inBestSlot(ctx, SETTINGS_SLOTS, (slot) =>
+      register({ ...slot, label: () => 'Codex' }, SettingsPage),
+    )
+  },
+}
+
+/**
+ * Keeps one entry in the first of `slots` that is declared, as declarations come and go.
+ * @template {{name: string}} Slot
+ * @param {ClientContext} ctx
+ * @param {Slot[]} slots
+ * @param {(slot: Slot) => () => void} register
+ */
+function inBestSlot(ctx, slots, register) {
+  /** @type {Set<Slot>} */
+  const declared = new Set()
+  /** @type {{slot: Slot, leave(): void} | undefined} */
+  let current
+  let stopped = false
+
+  function settle() {
+    const slot = slots.find((it) => declared.has(it))
+    if (stopped || slot === current?.slot) return
+    current?.leave()
+    current = slot && { slot, leave: register(slot) }
+  }
+
+  for (const slot of slots) {
+    ctx.slots.inject(slot.name, () => {
+      declared.add(slot)
+      settle()
+      return () => {
+        declared.delete(slot)
+        if (current?.slot === slot) {
+          current.leave()
+          current = undefined
+        }
+        // Deferred, since nothing may be registered while the whole plugin is being unloaded.
+        queueMicrotask(settle)
+      }
+    })
+  }
+  ctx.effect(() => () => void (stopped = true))
+}

@@ -1,0 +1,189 @@
+// The parts of React and of DSH's page that the client half uses, and what its host half sends.
+
+type Child = Rendered | string | number | boolean | null | undefined | Child[]
+interface Rendered {
+  readonly type: unknown
+}
+type Component<Props> = (props: Props & { children?: Child }) => Child
+interface ReactContext<Value> {
+  Provider: Component<{ value: Value }>
+}
+interface TagProps {
+  onClick?: () => void
+  onKeyDown?: (event: KeyboardEvent) => void
+  [attribute: string]: unknown
+}
+
+declare function hostModule(name: 'react'): {
+  Fragment: Component<object>
+  createElement(tag: string, props: TagProps | null, ...children: Child[]): Rendered
+  createElement<Props>(
+    component: (props: Props) => Child,
+    props: NoInfer<Omit<Props, 'children'> & { key?: string | number }> | null,
+    ...children: Child[]
+  ): Rendered
+  createContext<Value>(): ReactContext<Value>
+  useContext<Value>(context: ReactContext<Value>): Value
+  useEffect(effect: () => void | (() => void), inputs: unknown[]): void
+  useLayoutEffect(effect: () => void | (() => void), inputs: unknown[]): void
+  useMemo<Value>(compute: () => Value, inputs: unknown[]): Value
+  useRef<Value>(initial: Value): { current: Value }
+  useState<Value>(initial: Value): [Value, (next: Value) => void]
+  useSyncExternalStore<Value>(subscribe: Observable<Value>['subscribe'], read: () => Value): Value
+}
+declare function hostModule(name: 'react-dom'): {
+  createPortal(child: Child, container: Element): Rendered
+}
+declare function hostModule(name: '@deepseek-ai/dsh-client-ui-primitives'): {
+  Button: Component<TagProps & { variant?: 'primary' | 'ghost' | 'outline'; size?: 'md' | 'sm' }>
+  Pill: Component<{ className?: string }>
+  StateDot: Component<{ state: 'done' | 'warning' | 'ongoing' | 'error' }>
+  Menu: Component<{
+    open: boolean
+    anchor: Child
+    items: { id: string; label: string }[]
+    selectedId: string
+    align: 'start' | 'end'
+    dense: boolean
+    onSelect(id: string): void
+    onClose(): void
+  }>
+}
+
+interface Observable<Value> {
+  subscribe(listener: () => void): () => void
+  getSnapshot(): Value
+}
+interface Route {
+  provider: string
+  model: string
+}
+type Outcome<Value> = { ok: true; value: Value } | { ok: false; error: { message: string } }
+interface ModelDirectory {
+  store: Observable<{ current: Route | null }>
+  load(): Promise<unknown>
+}
+interface SlotOptions {
+  name: string
+  locale: string
+  id?: string
+  key?: string
+  order?: number
+  label?: () => string
+}
+interface ClientContext {
+  get(name: 'modelDirectories'): { directoryFor(sessionId: string): ModelDirectory } | undefined
+  on(event: string, listener: () => void): () => void
+  effect(start: () => () => void): void
+  slots: {
+    inject(name: string, whileDeclared: () => () => void): () => void
+    register<Props>(options: SlotOptions, component: (props: Props) => Child): () => void
+  }
+  locale: {
+    register(namespace: string, dictionaries: Record<string, Record<string, string>>): () => void
+    bind(namespace: string): Translate
+    getLocale(): { active: string }
+  }
+  connection: {
+    rpc: { call(channel: string, endpoint: string, payload: object): Promise<Outcome<Reply>> }
+    /** DSH 0.1 only. */
+    api?: {
+      sessions: {
+        models(request: { sessionId: string }): Promise<{ result: Outcome<{ current: Route }> }>
+      }
+    }
+  }
+}
+interface SessionProps {
+  sessionId: string
+  session: { blank: boolean; running: boolean }
+  useProjection(key: 'modelSelection'): { next: Route | null } | undefined
+}
+
+type Word = keyof typeof ENGLISH
+type Translate = (word: Word, holes?: Record<string, string | number>) => string
+interface Page {
+  ctx: ClientContext
+  data: ReturnType<typeof createData>
+  t: Translate
+}
+
+type SessionType = 'default' | 'session' | 'relay'
+interface Failure {
+  message: string
+}
+interface Reply {
+  value?: unknown
+  failure?: Failure
+}
+interface Loaded<Value> {
+  value?: Value
+  failure?: Failure
+}
+interface Resource<Value> extends Observable<Loaded<Value>> {
+  load(): Promise<void>
+  /** Loads, unless the value is known to be recent enough. */
+  freshen(): void
+  set(value: Value): void
+}
+interface PluginState {
+  providers: { session: string; relay: string | null }
+  /** `null` if Codex mode could not start. */
+  mode: boolean | null
+}
+interface Account {
+  identity:
+    | { kind: 'signed-out' | 'api-key' | 'provider' }
+    | { kind: 'chatgpt'; email: string | null; plan: string | null }
+  quota: QuotaWindow[]
+  quotaFailure: Failure | null
+  login: { url: string; userCode: string | null } | null
+  loginFailure: Failure | null
+}
+interface QuotaWindow {
+  usedPercent: number
+  windowDurationMins: number | null
+  /** Seconds since 1970. */
+  resetsAt: number | null
+}
+interface Model {
+  id: string
+  name: string
+  fast: boolean
+}
+type SettingValue = string | number | boolean | null
+interface PageSettings {
+  values: Record<string, SettingValue>
+  locked: string[]
+}
+interface Health {
+  versions: { setup: string; codex: string | null }
+  checks: { id: 'bridge' | 'settings' | 'codex' | 'account'; failure: Failure | null }[]
+}
+interface Update {
+  /** Whether this build can update itself, and may. */
+  enabled: boolean
+  managed: boolean
+  offer: { version: string | null; codex: string | null } | null
+  /** A version that needs a restart of DSH. */
+  installed: string | null
+  lastError: string | null
+}
+interface Replies {
+  state: PluginState
+  route: Route
+  'mode.set': PluginState
+  account: Account
+  'login.start': Account
+  'login.cancel': Account
+  logout: Account
+  models: Model[]
+  'models.refresh': Model[]
+  settings: PageSettings
+  'settings.set': PageSettings
+  health: Health
+  report: string
+  'update.status': Update
+  'update.check': Update
+  'update.apply': Update
+}
