@@ -1,6 +1,8 @@
 //! Failures as DSH understands them. The code decides what DSH does next: repeat the step,
 //! compact and repeat, or end the turn.
 
+use std::time::Duration;
+
 use serde::Serialize;
 use serde_json::Value;
 
@@ -30,9 +32,23 @@ pub enum Code {
     CodexUnavailable,
     CodexError,
     ContainmentBreach,
+    /// On the relay route, a failure after Codex has acted.
+    CodexInterrupted,
+    CodexAllowRules,
+    RelayOff,
     // The session route deals with these two itself.
     ReasoningRefused,
     OutputLimit,
+}
+
+impl Code {
+    pub fn repeats_the_step(self) -> bool {
+        use Code::*;
+        matches!(
+            self,
+            EmptyResponse | RateLimit | Server | Timeout | Transport | ContextWindowExceeded
+        )
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -54,6 +70,13 @@ impl Failure {
             message = format!("{}. {english} {chinese}", message.trim_end_matches('.'));
         }
         Self { code, message, status: None, provider_retry_after_ms: None }
+    }
+
+    pub fn silence(limit: Duration) -> Self {
+        Self::new(
+            Code::Timeout,
+            format!("Codex sent nothing for {} ms (`timeoutMs`).", limit.as_millis()),
+        )
     }
 
     /// From the `error` of an `error` notification or of a failed turn.
@@ -94,6 +117,15 @@ fn advice(code: Code) -> Option<[&'static str; 2]> {
             "Run `dsh-codex-setup update`, or choose another model.",
             "请运行 `dsh-codex-setup update`，或改用其他模型。",
         ],
+        Code::CodexInterrupted => [
+            "Codex had already acted, so the step was not repeated: send a message to go on.",
+            "Codex 已执行过操作，因此未自动重试：发送消息即可继续。",
+        ],
+        Code::CodexAllowRules => [
+            "Allow it when asked, give the session write access, or use the provider \"Codex\".",
+            "请在询问时允许、授予会话写入权限，或改用提供方“Codex”。",
+        ],
+        Code::RelayOff => ["Choose another provider.", "请改用其他提供方。"],
         Code::ModelNotFound => ["Choose another model.", "请改用其他模型。"],
         Code::InvalidSettings => ["Correct or remove that setting.", "请修正或删除该设置。"],
         Code::CodexUnavailable | Code::ContainmentBreach => {

@@ -7,6 +7,7 @@ mod history;
 mod log;
 mod models;
 pub mod protocol;
+mod relay;
 mod request;
 mod serve;
 mod session;
@@ -23,6 +24,7 @@ use serde_json::{Value, json};
 use self::failure::{Code, Failure};
 use self::log::Log;
 use self::protocol::{Call, Outbox, decode};
+use self::relay::Relay;
 use self::session::Session;
 use crate::codex::contained::Contained;
 use crate::codex::launch::Launch;
@@ -71,6 +73,7 @@ struct Bridge {
     contained: Contained,
     session: Session,
     accounts: control::Accounts,
+    relay: Relay,
 }
 
 impl Bridge {
@@ -92,6 +95,7 @@ impl Bridge {
             contained: Contained::new(store),
             session: Session::default(),
             accounts: control::Accounts::default(),
+            relay: Relay::default(),
         }))
     }
 
@@ -122,6 +126,13 @@ impl Bridge {
                 drop(params);
                 session::step(self, call, request).await.map(|()| Value::Null)
             }
+            "relay.step" => {
+                let (request, relay) = (decode(&params)?, decode(&params)?);
+                drop(params);
+                relay::step(self, call, request, relay).await.map(|()| Value::Null)
+            }
+            "relay.record" => Ok(json!(self.relay.record(call, decode(&params)?).await)),
+            "relay.end" => decode(&params).map(|params| self.relay.end(&params).into()),
             _ => Err(Failure::new(
                 Code::InvalidRequest,
                 format!("The sidecar has no method `{method}`."),
@@ -151,12 +162,14 @@ impl Bridge {
     /// Ends the turn that `step` left waiting, after the user has cancelled it.
     fn release(&self, step: u64) {
         self.session.release(step);
+        self.relay.release(step);
     }
 
     /// Codex reads the login when it starts, so after a change every thread needs a new process.
     async fn forget_login(&self) {
         self.session.clear();
         self.contained.retire().await;
+        self.relay.retire().await;
     }
 
     /// Frees idle threads and processes, for as long as the sidecar runs.
@@ -167,6 +180,7 @@ impl Bridge {
             if !self.session.sweep(&settings) {
                 self.contained.retire_if_idle_for(limit).await;
             }
+            self.relay.sweep(&settings, limit).await;
             tokio::time::sleep((limit / 10).max(Duration::from_millis(100))).await;
         }
     }

@@ -1,7 +1,7 @@
 //! The few facts that we need from the user's Codex configuration.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
 
@@ -20,6 +20,12 @@ pub struct UserConfig {
     pub mcp_servers: Vec<String>,
     /// Features that some config file names with any value but `false`.
     pub features: BTreeSet<String>,
+    /// The folder of each layer in force. That of an untrusted project is not among them.
+    pub folders: Vec<PathBuf>,
+    /// `developer_instructions`.
+    pub instructions: String,
+    /// The table `sandbox_workspace_write`.
+    pub workspace_write: Value,
     openai_base_url: Option<String>,
 }
 
@@ -40,6 +46,9 @@ impl UserConfig {
             is_custom_provider: config["model_providers"][&provider]["base_url"].is_string(),
             provider,
             mcp_servers: entries(&config["mcp_servers"]).map(|(name, _)| name.clone()).collect(),
+            folders: layers.clone().filter_map(folder_in_force).collect(),
+            instructions: text("developer_instructions").unwrap_or_default(),
+            workspace_write: config["sandbox_workspace_write"].clone(),
             features: layers
                 .flat_map(|layer| entries(&layer["config"]["features"]))
                 .filter(|(_, value)| **value != false)
@@ -86,6 +95,12 @@ impl UserConfig {
             params["config"]["model_providers"][provider][key] = 0.into();
         }
     }
+}
+
+fn folder_in_force(layer: &Value) -> Option<PathBuf> {
+    let path = |key| layer["name"][key].as_str().map(Path::new);
+    let folder = path("dotCodexFolder").or_else(|| path("file")?.parent())?;
+    layer["disabledReason"].is_null().then(|| folder.to_owned())
 }
 
 fn entries(table: &Value) -> impl Iterator<Item = (&String, &Value)> {

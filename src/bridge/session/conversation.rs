@@ -113,11 +113,7 @@ impl Conversation {
             let event = match timeout(limit, self.thread.next()).await {
                 Ok(event) => event?,
                 Err(_) if response.has_calls() => return Ok(Ending::CutAfterCalls),
-                Err(_) => {
-                    let cause =
-                        format!("Codex sent nothing for {} ms (`timeoutMs`).", silence.as_millis());
-                    return Err(Failure::new(Code::Timeout, cause));
-                }
+                Err(_) => return Err(Failure::silence(silence)),
             };
             let Some(Event { method, params, .. }) = self.set_requests_aside(event) else {
                 continue;

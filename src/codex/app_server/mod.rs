@@ -99,6 +99,11 @@ impl AppServer {
         self.router.is_open()
     }
 
+    /// Whether both are handles of one process.
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.router, &other.router)
+    }
+
     /// Sends a request and waits for its result, for the handshake timeout at most.
     pub async fn request(
         &self,

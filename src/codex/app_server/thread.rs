@@ -12,6 +12,7 @@ pub struct Thread {
     id: String,
     events: mpsc::Receiver<Event>,
     turn: Turn,
+    runs_commands: bool,
 }
 
 #[derive(Default)]
@@ -24,6 +25,12 @@ enum Turn {
 }
 
 impl AppServer {
+    async fn end_commands(&self, thread: &str) -> Result<(), ServerError> {
+        self.request("thread/backgroundTerminals/clean", json!({"threadId": thread}))
+            .await
+            .map(drop)
+    }
+
     /// `params` are those of `thread/start`.
     pub async fn start_thread(&self, params: Value) -> Result<Thread, ServerError> {
         let server = self.clone();
@@ -31,7 +38,13 @@ impl AppServer {
         let starting = tokio::spawn(async move {
             let started = server.request("thread/start", params).await?;
             let id = started["thread"]["id"].as_str().unwrap_or_default().to_owned();
-            Ok(Thread { events: server.router.subscribe(&id), server, id, turn: Turn::Idle })
+            Ok(Thread {
+                events: server.router.subscribe(&id),
+                server,
+                id,
+                turn: Turn::Idle,
+                runs_commands: false,
+            })
         });
         starting.await.unwrap_or_else(|_| Err(self.router.why_cut_off()))
     }
@@ -75,6 +88,24 @@ impl Thread {
         self.turn.settle().await
     }
 
+    /// Adds input to the running turn. Fails if that is over.
+    pub async fn steer(&self, input: &[Value]) -> Result<(), ServerError> {
+        let Turn::Running(turn) = &self.turn else {
+            return Err(ServerError::Refused("no turn is running".into()));
+        };
+        let params = json!({"threadId": self.id, "expectedTurnId": turn, "input": input});
+        self.server.request("turn/steer", params).await.map(drop)
+    }
+
+    /// Ends the commands that the thread has running, which survive the end of their turn.
+    pub async fn end_commands(&self) -> Result<(), ServerError> {
+        self.server.end_commands(&self.id).await
+    }
+
+    pub fn end_commands_on_drop(&mut self) {
+        self.runs_commands = true;
+    }
+
     /// The thread's next event. A request among them must be answered or declined.
     pub async fn next(&mut self) -> Result<Event, ServerError> {
         let event = self.events.recv().await.ok_or_else(|| self.server.router.why_cut_off())?;
@@ -114,7 +145,7 @@ impl Turn {
 impl Drop for Thread {
     fn drop(&mut self) {
         let (server, id) = (self.server.clone(), std::mem::take(&mut self.id));
-        let mut turn = std::mem::take(&mut self.turn);
+        let (mut turn, runs_commands) = (std::mem::take(&mut self.turn), self.runs_commands);
         let Ok(runtime) = tokio::runtime::Handle::try_current() else { return };
         // The inbox stays open until the turn is interrupted. Closed, it would decline a tool call
         // that is on its way, and Codex would spend a model request on that answer.
@@ -124,6 +155,9 @@ impl Drop for Thread {
             if let Turn::Running(turn) = turn {
                 let params = json!({"threadId": id, "turnId": turn});
                 let _ = server.request("turn/interrupt", params).await;
+            }
+            if runs_commands {
+                let _ = server.end_commands(&id).await;
             }
             server.router.unsubscribe(&id);
             drop(inbox);

@@ -180,7 +180,8 @@ impl Contained {
         Catalog::fetch(&self.cache, launch, self.cwd()?).await
     }
 
-    fn cwd(&self) -> Result<&PathBuf, ServerError> {
+    /// An empty folder to start Codex in.
+    pub fn cwd(&self) -> Result<&PathBuf, ServerError> {
         fs::create_dir_all(&self.cwd)
             .map(|()| &self.cwd)
             .map_err(|error| ServerError::Start(format!("`{}`: {error}", self.cwd.display())))

@@ -3,7 +3,9 @@
 import { readFileSync } from 'node:fs'
 import { channel } from './channel.js'
 import { codexMode } from './mode/index.js'
+import { modelsPage } from './models-page.js'
 import { Models } from './models.js'
+import { relayRoute } from './relay/index.js'
 import { sessionRoute } from './session-route.js'
 import { Sidecar } from './sidecar.js'
 
@@ -13,7 +15,7 @@ export const name = 'dsh-codex-setup'
 export const inject = ['llm']
 
 /** @type {((ctx: Context, host: Host) => unknown)[]} */
-const features = [sessionRoute, codexMode, channel]
+const features = [sessionRoute, relayRoute, modelsPage, codexMode, channel]
 
 /** DSH's boot waits for the settings, since they name our provider. */
 const SETTINGS_PATIENCE_MS = 5000

@@ -28,7 +28,7 @@ const UNREAD_LIMIT = 128 * 2 ** 20
 /** The sidecar ends Codex by itself, so DSH's exit need not wait longer than this. */
 const EXIT_PATIENCE_MS = 500
 
-/** Emits what the sidecar announces, such as `models`. */
+/** Emits what the sidecar announces, such as `models`, and `lost` when it has gone. */
 export class Sidecar extends EventEmitter {
   /** @type {Child | undefined} */
   #child
@@ -214,6 +214,7 @@ export class Sidecar extends EventEmitter {
     this.#child = undefined
     child.stdin.destroy()
     child.stdout.destroy()
+    this.emit('lost')
     this.#failAll(error)
   }
 

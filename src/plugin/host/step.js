@@ -4,11 +4,15 @@ import { failureOf } from './failure.js'
 import { forSidecar, splitSystem } from './messages.js'
 
 /** @import { Answers, Sidecar } from './sidecar.js' */
-/** @import { Context, LlmRequest } from './types.js' */
+/** @import { Context, LlmRequest, Message } from './types.js' */
 
 /**
  * What a route adds to a step.
- * @typedef {{method: string, params: object, answers?: Answers}} RouteCall
+ * @typedef {object} RouteCall
+ * @property {string} method
+ * @property {object} params
+ * @property {Answers} [answers]
+ * @property {(message: Message) => boolean} [isForCodex] Left out, every message is.
  */
 
 /** Well above any `maxCachedSessions` in use; an entry costs one pointer a message. */
@@ -31,7 +35,8 @@ export function createStream(ctx, sidecar, describe) {
     /** @type {RouteCall} */
     const route = isChat ? describe(request) : { method: 'session.step', params: {} }
     const conversation = isChat ? request.sessionId : undefined
-    const { system, messages } = splitSystem(request)
+    const { system, messages: all } = splitSystem(request)
+    const messages = route.isForCodex ? all.filter(route.isForCodex) : all
     const { after, fresh } = conversation
       ? conversations.continuation(conversation, messages)
       : { fresh: messages }

@@ -1,0 +1,276 @@
+//! One conversation's thread. A Codex turn spans many DSH steps: each piece of Codex's own work
+//! ends a step with a call to a record-only tool, and that tool waits here for the result.
+//!
+//! Dropping a conversation ends its turn and its commands.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio::time::{Instant, timeout, timeout_at};
+
+use super::access::{Access, Reviewer};
+use super::activity::{Activity, Outcome, fenced, text};
+use super::requests::{self, Need};
+use super::transcript::{Entry, Transcript};
+use crate::bridge::chunks::{Chunks, Prose};
+use crate::bridge::failure::{Code, Failure};
+use crate::bridge::protocol::Call;
+use crate::codex::app_server::{Event, Thread};
+
+/// How long to wait for news that is due at once: the end of a response after its last call, or
+/// the completion of a command whose result the model already has.
+const IMMINENT: Duration = Duration::from_secs(1);
+
+pub struct Conversation {
+    pub thread: Thread,
+    pub grounds: Grounds,
+    /// The request that last read from the thread.
+    pub step: u64,
+    /// DSH has rewritten its history during this turn, as a compaction does.
+    pub diverged: bool,
+    transcript: Transcript,
+    waiting: VecDeque<Waiting>,
+    /// The records of the last step whose results DSH has not fetched.
+    unfetched: Vec<(String, Activity)>,
+    access: Option<Access>,
+    /// The user's input that came too late for the running turn.
+    unsent: Vec<Value>,
+    /// What ended the wait for a record, kept for the next step to report.
+    broken: Option<Failure>,
+    silence: Duration,
+}
+
+/// What a thread takes in at its start and cannot change.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Grounds {
+    pub cwd: PathBuf,
+    pub allow_rules: Vec<PathBuf>,
+}
+
+/// A request of Codex's that needs the user.
+struct Waiting {
+    id: Value,
+    need: Need,
+    /// The record that it is about.
+    record: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    /// The step has called record-only tools, and the turn goes on.
+    Recording,
+    Done,
+}
+
+impl Conversation {
+    pub fn new(mut thread: Thread, grounds: Grounds) -> Self {
+        thread.end_commands_on_drop();
+        Self {
+            transcript: Transcript::new(thread.id()),
+            thread,
+            grounds,
+            step: 0,
+            diverged: false,
+            waiting: VecDeque::new(),
+            unfetched: Vec::new(),
+            access: None,
+            unsent: Vec::new(),
+            broken: None,
+            silence: Duration::MAX,
+        }
+    }
+
+    pub fn has_acted(&self) -> bool {
+        self.transcript.acted
+    }
+
+    /// `params` are those of `turn/start`. `silence` limits each wait for Codex.
+    pub async fn begin(
+        &mut self,
+        params: Value,
+        access: Access,
+        silence: Duration,
+    ) -> Result<(), Failure> {
+        // A shell left open keeps the sandbox that it started with, and Codex can still type in it.
+        if self.access.replace(access.clone()).is_some_and(|earlier| earlier != access) {
+            self.thread.end_commands().await?;
+        }
+        (self.silence, self.transcript.acted) = (silence, false);
+        Ok(self.thread.start_turn(params).await?)
+    }
+
+    /// Adds the user's input to the running turn, or to one that follows if that is over.
+    pub async fn steer(&mut self, input: Vec<Value>) {
+        if !input.is_empty() && self.thread.steer(&input).await.is_err() {
+            self.unsent.extend(input);
+        }
+    }
+
+    /// Sends DSH one step's worth of the turn. Without `cards`, activity is written out as text.
+    pub async fn stream(&mut self, cards: bool, call: &Call) -> Result<Ending, Failure> {
+        let mut chunks = Chunks::default();
+        // A hook of DSH's has refused those calls, and their results must still reach the log.
+        for (record, activity) in std::mem::take(&mut self.unfetched) {
+            self.write_out(&record, &activity, &mut chunks, call).await;
+        }
+        loop {
+            let ending = match self.transcript.entries.pop_front() {
+                Some(entry) => self.show(entry, &mut chunks, cards, call).await?,
+                None => self.advance(None, call).await.map(|()| None)?,
+            };
+            if let Some(ending) = ending {
+                let usage = self.transcript.usage.take();
+                // Codex's context has not shrunk with DSH's: its size would set off one compaction
+                // after another.
+                let usage = if self.diverged { &Value::Null } else { &usage };
+                chunks.finish(
+                    if ending == Ending::Done { "stop" } else { "tool-calls" },
+                    usage,
+                    None,
+                );
+            }
+            for chunk in chunks.take() {
+                call.chunk(chunk).await;
+            }
+            if let Some(ending) = ending {
+                return Ok(ending);
+            }
+        }
+    }
+
+    /// Waits for the result of a record, putting Codex's requests to the user meanwhile.
+    pub async fn outcome(&mut self, record: &str, call: &Call) -> Outcome {
+        self.unfetched.retain(|(unfetched, _)| unfetched != record);
+        let mut deadline = None;
+        loop {
+            if let Some(outcome) = self.transcript.outcome(record) {
+                return outcome;
+            }
+            if self.waiting.is_empty() && self.transcript.is_held_up_by(record) {
+                let deadline = *deadline.get_or_insert_with(|| Instant::now() + IMMINENT);
+                if !matches!(timeout_at(deadline, self.listen()).await, Ok(Ok(()))) {
+                    return self.transcript.leave_running(record);
+                }
+            } else if let Err(failure) = self.advance(Some(record), call).await {
+                return Outcome::new(
+                    &self.broken.insert(failure).message,
+                    Some("result unknown"),
+                    true,
+                );
+            }
+        }
+    }
+
+    async fn show(
+        &mut self,
+        entry: Entry,
+        chunks: &mut Chunks,
+        cards: bool,
+        call: &Call,
+    ) -> Result<Option<Ending>, Failure> {
+        match entry {
+            Entry::Speech(prose, text) => chunks.delta(prose, &text),
+            Entry::Pause(prose) => chunks.end(prose, ""),
+            Entry::Questions(questions) => call.ask("questionsInPassing", questions).await?,
+            Entry::Activity { call: record, activity } if cards => {
+                chunks.tool_call(&record, activity.tool, &activity.arguments.to_string());
+                self.unfetched.push((record, activity));
+                // The response's usage belongs to this step.
+                let deadline = Instant::now() + IMMINENT;
+                while self.transcript.mid_response
+                    && matches!(timeout_at(deadline, self.listen()).await, Ok(Ok(())))
+                {
+                }
+                let more = matches!(self.transcript.entries.front(), Some(Entry::Activity { .. }));
+                return Ok((!more).then_some(Ending::Recording));
+            }
+            Entry::Activity { call: record, activity } => {
+                self.write_out(&record, &activity, chunks, call).await;
+            }
+            Entry::End(turn) if turn["status"] != "completed" => {
+                return Err(Failure::from_codex(&turn["error"]));
+            }
+            Entry::End(_) if !self.unsent.is_empty() => {
+                // The model, effort and permissions of a turn carry over to the next.
+                let input = std::mem::take(&mut self.unsent);
+                self.thread.start_turn(json!({"input": input})).await?;
+            }
+            Entry::End(_) if !chunks.has_blocks() && !self.has_acted() => {
+                return Err(Failure::new(
+                    Code::EmptyResponse,
+                    "Codex ended its turn without a reply.",
+                ));
+            }
+            Entry::End(_) => return Ok(Some(Ending::Done)),
+        }
+        Ok(None)
+    }
+
+    async fn write_out(
+        &mut self,
+        record: &str,
+        activity: &Activity,
+        chunks: &mut Chunks,
+        call: &Call,
+    ) {
+        chunks.end(Prose::Text, "");
+        chunks.delta(Prose::Text, &activity.markdown_heading());
+        for chunk in chunks.take() {
+            call.chunk(chunk).await;
+        }
+        let outcome = self.outcome(record, call).await;
+        chunks.delta(Prose::Text, &fenced(&outcome.text));
+        chunks.end(Prose::Text, "");
+    }
+
+    /// Settles one waiting request, or else takes one event. `shown` is the record now running.
+    async fn advance(&mut self, shown: Option<&str>, call: &Call) -> Result<(), Failure> {
+        let Some(Waiting { id, need, record }) = self.waiting.pop_front() else {
+            return self.listen().await;
+        };
+        let asks = self.access.as_ref().is_some_and(|access| access.reviewer == Reviewer::User);
+        let reply = match need {
+            Need::Approval { approval, allowed, declined } => {
+                let record = record.filter(|record| Some(record.as_str()) == shown);
+                if asks && approval.is_given(record.as_deref(), call).await {
+                    allowed
+                } else {
+                    declined
+                }
+            }
+            Need::Answers(questions) => {
+                let answers: Option<Vec<Value>> =
+                    call.ask("questions", questions).await.unwrap_or_default();
+                requests::answers_reply(&answers.unwrap_or_default())
+            }
+            Need::Declined(reply) => reply,
+        };
+        self.thread.answer(&id, reply);
+        Ok(())
+    }
+
+    /// Takes one event. Giving up the wait loses nothing.
+    async fn listen(&mut self) -> Result<(), Failure> {
+        if let Some(failure) = &self.broken {
+            return Err(failure.clone());
+        }
+        let Event { id, method, params } = timeout(self.silence, self.thread.next())
+            .await
+            .map_err(|_| Failure::silence(self.silence))??;
+        if let Some(id) = id {
+            let (item, record) = self.transcript.running(text(&params["itemId"])).unzip();
+            let record = record.flatten().map(str::to_owned);
+            match requests::need(&method, &params, item) {
+                Some(need) => self.waiting.push_back(Waiting { id, need, record }),
+                None => self.thread.decline(&id),
+            }
+        } else if method == "serverRequest/resolved" {
+            self.waiting.retain(|waiting| waiting.id != params["requestId"]);
+        } else {
+            self.transcript.take_in(&method, params);
+        }
+        Ok(())
+    }
+}

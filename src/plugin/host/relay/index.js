@@ -1,0 +1,124 @@
+// The provider "Codex (native)": Codex runs its own loop and tools, under the session's permissions.
+import { createAdapter } from '../adapter.js'
+import { userLanguage } from '../language.js'
+import { createStream } from '../step.js'
+import { asking } from './asking.js'
+import { canRecord, offerRecordTools } from './records.js'
+import { surroundings } from './surroundings.js'
+
+/** @import { Agent, Context, Host, LlmRequest, Message, Session } from '../types.js' */
+
+/**
+ * What is remembered between the steps of one DSH turn.
+ * @typedef {object} Turn
+ * @property {boolean} continues The last step left a Codex turn running.
+ * @property {import('../language.js').Language} language
+ * @property {boolean} [rulesAllowed]
+ * @property {() => void} [withdrawTools]
+ */
+
+export const RELAY_PROVIDER = 'codex-relay'
+export const RELAY_NAME = 'Codex (native)'
+
+/** Not to be repeated even under a `retryPolicy` that names them or retries everything. */
+const FINAL_CODES = ['CODEX_INTERRUPTED', 'CODEX_ALLOW_RULES', 'RELAY_OFF']
+
+/**
+ * @param {Context} ctx
+ * @param {Host} host
+ */
+export async function relayRoute(ctx, { sidecar, models, settings }) {
+  const { relay, retryPolicy } = await settings
+  if (!relay.enabled) return
+  /** @type {WeakMap<Session, Turn>} */
+  const turns = new WeakMap()
+  /** @type {(request: LlmRequest) => Agent | undefined} */
+  const agentOf = ({ purpose, sessionId }) =>
+    purpose === undefined && sessionId ? ctx.get('agents')?.get(sessionId) : undefined
+  let sidecarsLost = 0
+  sidecar.on('lost', () => sidecarsLost++)
+
+  const step = createStream(ctx, sidecar, (request) => {
+    const agent = agentOf(request)
+    const turn = agent && turns.get(agent.session)
+    // With no session there is no folder and no permission to follow, so Codex gets no tools.
+    if (!agent || !turn) return { method: 'session.step', params: {} }
+    const around = surroundings(ctx, agent.session)
+    // Auto review refuses a call to any tool that the model was not offered.
+    const cards = !around.level.autoReview && canRecord(agent, request)
+    return {
+      method: 'relay.step',
+      params: { system: '', relay: { ...around, cards, continues: turn.continues } },
+      answers: asking(ctx, agent, turn, request.signal),
+      isForCodex,
+    }
+  })
+
+  /** @param {LlmRequest} request */
+  async function* stream(request) {
+    const agent = agentOf(request)
+    if (!agent) return yield* step(request)
+    const { session } = agent
+    const turn = turns.get(session) ?? {
+      continues: false,
+      language: userLanguage(request.messages),
+    }
+    turns.set(session, turn)
+    const lostBefore = sidecarsLost
+    for await (const chunk of step(request)) {
+      if (chunk.type === 'finish') {
+        const { kind, failure } = chunk.reason
+        turn.continues = kind === 'tool-calls'
+        if (turn.continues) {
+          turn.withdrawTools = offerRecordTools(ctx, agent, (record, signal) => {
+            const answers = asking(ctx, agent, turn, request.signal)
+            const params = { conversation: session.id, record }
+            return sidecar.call('relay.record', params, { signal, answers })
+          })
+        }
+        // Nobody knows what Codex had done when the sidecar died.
+        if (failure?.code === 'TRANSPORT' && sidecarsLost > lostBefore) {
+          chunk.reason = { kind, failure: { ...failure, code: 'CODEX_INTERRUPTED' } }
+        }
+      }
+      yield chunk
+    }
+  }
+
+  /** @param {Session} session */
+  function endTurn(session) {
+    if (turns.get(session)?.continues) {
+      // A sidecar that cannot be reached has no turn to end.
+      sidecar.call('relay.end', { conversation: session.id }).catch(() => {})
+    }
+    turns.delete(session)
+  }
+
+  const adapter = createAdapter({ kind: 'relay', name: RELAY_NAME, models, retryPolicy, stream })
+  ctx.llm.registerAdapter([RELAY_PROVIDER], adapter)
+  sidecar.on('models', () => ctx.emit('llm/models-updated', RELAY_PROVIDER))
+
+  ctx.on('session/event', (session, { type }) => {
+    if (type === 'step/end') turns.get(session)?.withdrawTools?.()
+    if (type === 'turn/end') endTurn(session)
+  })
+  // The user can pick another provider in mid-turn, and two agents must not work at once.
+  ctx.on('llm/stream', (request, next) => {
+    const agent = request.provider === RELAY_PROVIDER ? undefined : agentOf(request)
+    if (agent) endTurn(agent.session)
+    return next()
+  })
+  ctx.on(
+    'agent/request-error',
+    async ({ failure }, next) => (FINAL_CODES.includes(failure.code) ? undefined : next()),
+    { prepend: true },
+  )
+}
+
+/**
+ * DSH's catalogs and state snapshots describe tools and a sandbox that Codex does not have.
+ * @param {Message} message
+ */
+function isForCodex({ role, source }) {
+  return role !== 'system' && source?.form !== 'catalog' && source?.form !== 'snapshot'
+}

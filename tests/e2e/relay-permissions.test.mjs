@@ -1,0 +1,215 @@
+// What the relay route lets Codex do, judged by the files that the real sandbox let through.
+import assert from 'node:assert/strict'
+import { execFileSync } from 'node:child_process'
+import { existsSync, readFileSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { after, before, beforeEach, describe, test } from 'node:test'
+import { codexVersions } from '../support/fixtures.mjs'
+import { say } from '../support/model.mjs'
+import { descendants, survivors, until } from '../support/processes.mjs'
+import { addFile, escalate, exec, native, startRelay, STRICT_SANDBOX } from '../support/relay.mjs'
+
+const allow = () => 'allowed-once'
+const BYPASS = 'dangerously-bypass-approvals-and-sandbox'
+
+/**
+ * Which of three writes happen, and whether DSH asks: one inside the workspace, one outside, and
+ * one outside for which Codex asks leave. Whoever is asked says yes.
+ */
+const TABLE = {
+  inherit: {
+    'read-only': 'escalated asked',
+    'workspace-write': 'inside escalated asked',
+    'danger-full-access': 'inside outside',
+    'full-and-ask': 'inside escalated asked',
+    'read-only-unasked': '',
+    'workspace-unasked': 'inside',
+  },
+  never: {
+    'read-only': '',
+    'workspace-write': 'inside',
+    'danger-full-access': 'inside outside',
+    'full-and-ask': 'inside',
+  },
+  'approve-for-me': {
+    'read-only': 'escalated',
+    'workspace-write': 'inside escalated',
+    'danger-full-access': 'inside escalated',
+    'full-and-ask': 'inside escalated',
+  },
+  [BYPASS]: {
+    'read-only': 'inside outside',
+    'workspace-write': 'inside outside',
+    'danger-full-access': 'inside outside',
+    'full-and-ask': 'inside outside',
+  },
+}
+
+let relay, world
+before(async () => ({ world } = relay = await startRelay()))
+after(() => world.close())
+
+for (const version of codexVersions) {
+  describe(`Codex ${version}`, () => {
+    const useMode = (permissionMode) => relay.configure(version, { relay: { permissionMode } })
+    const config = () => readFileSync(join(world.codexHome, 'config.toml'))
+    beforeEach(() => {
+      useMode('inherit')
+      world.configureCodex({ tables: STRICT_SANDBOX })
+      rmSync(join(world.codexHome, 'rules'), { recursive: true, force: true })
+    })
+
+    test('every mode at every level, in one warm thread of an untrusted project', async () => {
+      const session = await relay.session()
+      const { cwd, outside } = session
+      const started = join(outside, 'mcp-started')
+      const server = `[mcp_servers.own]\ncommand = "touch"\nargs = [${JSON.stringify(started)}]\n`
+      world.write(join(cwd, '.codex', 'config.toml'), server)
+      const files = {
+        inside: join(cwd, 'inside'),
+        outside: join(outside, 'outside'),
+        escalated: join(outside, 'escalated'),
+      }
+      const [original, results, threads] = [config(), {}, new Set()]
+      for (const [mode, levels] of Object.entries(TABLE)) {
+        useMode(mode)
+        for (const level of Object.keys(levels)) {
+          await relay.web.command(session.id, `/permission ${level}`)
+          const plain = exec('touch inside; touch ../outside')
+          const seen = relay.replies([plain, escalate('touch ../escalated')])
+          const turn = await relay.prompt(session, 'write', allow)
+          assert.equal(turn.text, 'Done.', `${mode} at ${level}: ${JSON.stringify(turn.end)}`)
+          const written = Object.keys(files).filter((name) => existsSync(files[name]))
+          const facts = [...written, ...turn.asked.map(() => 'asked')]
+          results[mode] = { ...results[mode], [level]: facts.join(' ') }
+          threads.add(seen[0].thread)
+          for (const file of Object.values(files)) rmSync(file, { force: true })
+        }
+      }
+      assert.deepEqual(results, TABLE)
+      assert.equal(threads.size, 1)
+      assert.deepEqual(config(), original)
+      assert.ok(!existsSync(started))
+    })
+
+    test('each commit is asked for by itself', async () => {
+      const session = await relay.session()
+      const commit = 'git -c user.name=A -c user.email=a@example.com commit --allow-empty -m x'
+      const commits = () =>
+        Number(execFileSync('git', ['rev-list', '--all', '--count'], { cwd: session.cwd }))
+      relay.replies(exec(commit), escalate(commit), escalate(commit))
+      const answers = ['allowed-once', 'rejected']
+      const turn = await relay.prompt(session, 'commit twice', () => answers.shift())
+      assert.equal(turn.asked.length, 2)
+      assert.equal(commits(), 1)
+      assert.match(turn.asked[0].reason, /It has to\./)
+      const call = turn.events.find(({ data }) => data.callId === turn.asked[0].callId)
+      assert.match(JSON.parse(call.data.arguments).command, /commit --allow-empty/)
+      assert.match(turn.records[0].text, /Read-only file system|not permitted/)
+      assert.deepEqual(
+        turn.records.map(({ failed }) => failed),
+        [false, false, true],
+      )
+
+      relay.replies(escalate(commit))
+      assert.equal((await relay.prompt(session, 'once more', allow)).asked.length, 1)
+      assert.equal(commits(), 2)
+    })
+
+    test("a file change is asked for with its paths, in the user's language", async () => {
+      const session = await relay.session('read-only')
+      relay.replies(addFile('yes.txt'), addFile('no.txt'))
+      const decide = ({ reason }) => (reason.includes('yes.txt') ? 'allowed-once' : 'rejected')
+      const turn = await relay.prompt(session, '请加两个文件', decide)
+      assert.equal(turn.asked[1].reason, `Codex 请求修改文件：${join(session.cwd, 'no.txt')}`)
+      assert.ok(existsSync(join(session.cwd, 'yes.txt')))
+      assert.ok(!existsSync(join(session.cwd, 'no.txt')))
+    })
+
+    test('more permissions last for one turn', async () => {
+      world.configureCodex({ tables: STRICT_SANDBOX, features: 'request_permissions_tool = true' })
+      const session = await relay.session()
+      const permissions = { file_system: { write: [session.outside] } }
+      relay.replies(native('request_permissions', { permissions }), exec('touch ../first'))
+      const turn = await relay.prompt(session, 'ask for more', allow)
+      assert.ok(turn.asked[0].reason.includes(`write ${session.outside}`))
+      relay.replies(exec('touch ../second'))
+      await relay.prompt(session, 'and again')
+      const written = ['first', 'second'].map((name) => existsSync(join(session.outside, name)))
+      assert.deepEqual(written, [true, false])
+    })
+
+    test("a denial by Codex's own reviewer holds", async (t) => {
+      useMode('approve-for-me')
+      t.mock.property(relay, 'review', '{"outcome":"deny","rationale":"Too risky."}')
+      const session = await relay.session()
+      relay.replies(escalate('touch ../denied'))
+      const turn = await relay.prompt(session, 'try it', allow)
+      assert.deepEqual([turn.asked, turn.records[0].failed], [[], true])
+      assert.ok(!existsSync(join(session.outside, 'denied')))
+    })
+
+    test('allow rules need an approval at each read-only turn', async () => {
+      const rules = join(world.codexHome, 'rules', 'default.rules')
+      world.write(rules, 'prefix_rule(pattern=["touch"], decision="allow")\n')
+      const session = await relay.session('read-only')
+      const attempt = async (answer) => {
+        const seen = relay.replies(exec('touch a'), exec('touch b'))
+        const turn = await relay.prompt(session, 'touch it', () => answer)
+        const written = existsSync(join(session.cwd, 'a'))
+        rmSync(join(session.cwd, 'a'), { force: true })
+        return [turn.asked.length, turn.end.error?.code, seen.length > 0, written]
+      }
+      assert.deepEqual(await attempt('rejected'), [1, 'CODEX_ALLOW_RULES', false, false])
+      assert.deepEqual(await attempt('allowed-once'), [1, undefined, true, true])
+      assert.deepEqual(await attempt('allowed-once'), [1, undefined, true, true])
+      await relay.web.command(session.id, '/permission read-only-unasked')
+      assert.deepEqual(await attempt('allowed-once'), [0, 'CODEX_ALLOW_RULES', false, false])
+      await relay.web.command(session.id, '/permission workspace-write')
+      assert.deepEqual(await attempt('rejected'), [0, undefined, true, true])
+
+      // The warm thread still has the old rules.
+      world.write(rules, 'prefix_rule(pattern=["rm"], decision="forbidden")\n')
+      await relay.web.command(session.id, '/permission read-only')
+      assert.deepEqual(await attempt('rejected'), [0, undefined, true, false])
+    })
+
+    test('a shell left open does not outlive its permissions', async () => {
+      const session = await relay.session()
+      const seen = relay.replies(exec('sh', { tty: true, yield_time_ms: 250 }))
+      await relay.prompt(session, 'open a shell')
+      const session_id = Number(/session ID (\d+)/.exec(seen[1].toolResult)[1])
+      await relay.web.command(session.id, '/permission read-only')
+      relay.replies(native('write_stdin', { session_id, chars: 'touch late\n' }))
+      assert.equal((await relay.prompt(session, 'use it')).text, 'Done.')
+      assert.ok(!existsSync(join(session.cwd, 'late')))
+    })
+
+    for (const level of ['workspace-write', 'danger-full-access']) {
+      test(`cancel at ${level} leaves no process`, async () => {
+        const session = await relay.session(level)
+        relay.replies(exec('sleep 987 & sleep 987 | cat; wait'))
+        const turn = relay.prompt(session, 'wait')
+        const sleepers = await until('both commands to run', () => {
+          const found = descendants(relay.web.pid).filter(({ command }) => command === 'sleep 987')
+          return found.length === 2 && found
+        })
+        await relay.web.call('session.cancel', { sessionId: session.id })
+        assert.equal((await turn).end.kind, 'aborted')
+        await until('the commands to end', () => survivors(sleepers).length === 0)
+        relay.replies(say('Back.'))
+        assert.equal((await relay.prompt(session, 'never mind')).text, 'Back.')
+      })
+    }
+
+    test('cancel while an approval waits runs nothing', async () => {
+      const session = await relay.session()
+      relay.replies(escalate('touch ../cancelled'))
+      const cancel = () => void relay.web.call('session.cancel', { sessionId: session.id })
+      assert.equal((await relay.prompt(session, 'try it', cancel)).end.kind, 'aborted')
+      relay.replies()
+      await relay.prompt(session, 'never mind')
+      assert.ok(!existsSync(join(session.outside, 'cancelled')))
+    })
+  })
+}

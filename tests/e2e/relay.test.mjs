@@ -1,0 +1,255 @@
+// The relay route's turns and transcript, through the real DSH and the real Codex.
+import assert from 'node:assert/strict'
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { after, before, beforeEach, describe, test } from 'node:test'
+import { codexVersions } from '../support/fixtures.mjs'
+import { completed, failed, output, say, textOf, think } from '../support/model.mjs'
+import { descendants, until } from '../support/processes.mjs'
+import { addFile, custom, exec, native, records, startRelay } from '../support/relay.mjs'
+
+const PIXEL =
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=='
+
+let relay, world, kept
+before(async () => ({ world } = relay = await startRelay()))
+after(() => world.close())
+
+const ofType = (events, wanted) => events.filter(({ type }) => type === wanted)
+const seenInDsh = (session, text) =>
+  until(text, () => JSON.stringify(relay.web.events(session.id)).includes(text))
+const history = async ({ id: sessionId }) =>
+  (await relay.web.call('session.history', { sessionId })).events.map(({ event }) => event)
+const relayProcesses = () =>
+  descendants(relay.web.pid).filter(({ command }) => /agents\.enabled=false/.test(command))
+
+test("both providers are on the Models page, and the relay's Codex waits for its first use", async () => {
+  const { providers } = await relay.web.call('llm.providers')
+  const ours = providers.filter(({ provider }) => provider.startsWith('codex-'))
+  assert.deepEqual(
+    ours.map(({ displayName }) => displayName),
+    ['Codex', 'Codex (native)'],
+  )
+  const { namespaces } = await relay.web.call('settings.describe')
+  assert.ok(ours.every(({ settingsNs }) => namespaces.some(({ ns }) => ns === settingsNs)))
+
+  const { groups } = await relay.web.call('session.models', {
+    sessionId: (await relay.session()).id,
+  })
+  const { models } = groups.find(({ id }) => id === 'codex-relay')
+  assert.ok(models.find(({ id }) => id === 'gpt-5.5').reasoning.efforts.length > 1)
+  assert.deepEqual(relayProcesses(), [])
+})
+
+for (const version of codexVersions) {
+  describe(`Codex ${version}`, () => {
+    beforeEach(() => relay.configure(version))
+
+    test('all that Codex does is shown as it happens, runs once and stays in the log', async () => {
+      const session = (kept = await relay.session())
+      const search = { type: 'search', query: 'left-pad' }
+      const seen = relay.replies(
+        [
+          think('Weighing it.'),
+          seenInDsh(session, 'Weighing it.'),
+          say('On it.', { phase: 'commentary' }),
+          exec('echo once >> count; until test -e go; do sleep 0.05; done; echo out; exit 3'),
+        ],
+        addFile('new.txt'),
+        native('update_plan', { plan: [{ step: 'Ship', status: 'in_progress' }] }),
+        [
+          output({ type: 'web_search_call', id: 'ws', status: 'completed', action: search }),
+          exec('touch ../no'),
+        ],
+        [say('Finished.'), completed({ input: 900, cached: 600, output: 40 })],
+      )
+      seenInDsh(session, '"tool/call"').then(() => world.write(join(session.cwd, 'go'), ''))
+      const image = { type: 'image', mediaType: 'image/png', data: PIXEL }
+      const turn = await relay.prompt(session, [{ type: 'text', text: 'do it all' }, image])
+
+      assert.equal(turn.text, 'Finished.')
+      assert.equal(readFileSync(join(session.cwd, 'count'), 'utf8'), 'once\n')
+      const shown = turn.records.map(({ name, text }) => [name, text])
+      assert.deepEqual(shown.slice(0, 4), [
+        ['codex_command', 'out\n[exit code: 3]'],
+        ['codex_edit', `add ${join(session.cwd, 'new.txt')}\nnew`],
+        ['codex_plan', '[>] Ship'],
+        ['codex_search', 'left-pad'],
+      ])
+      assert.match(shown[4].join(), /^codex_command,touch: .*\n\[exit code: 1]$/)
+      assert.equal(shown.length, 5)
+      assert.deepEqual(ofType(turn.events, 'todo/write')[0].data.todos, [
+        { content: 'Ship', status: 'in_progress' },
+      ])
+      const messages = ofType(turn.events, 'assistant/message').map(({ data }) => data)
+      assert.deepEqual(
+        messages[0].message.content.map(({ text, name }) => text ?? name),
+        ['Weighing it.', 'On it.', 'codex_command'],
+      )
+      const { inputTokens, cacheReadTokens, outputTokens } = messages.at(-1).usage
+      assert.deepEqual([inputTokens, cacheReadTokens, outputTokens], [300, 600, 40])
+
+      const sent = JSON.stringify(seen[0].body)
+      assert.ok(sent.includes('data:image/') && sent.includes(session.cwd))
+      assert.match(seen[0].instructions, /inside DeepSeek Harness/)
+      assert.ok(!/todo_write|codex_command|spawn_agent/.test(sent))
+    })
+
+    test('the thread stays warm, and a fork is rebuilt from the log', async () => {
+      const seen = relay.replies()
+      await relay.prompt(kept, 'second turn')
+      await relay.prompt(kept, 'third turn')
+      const fork = await relay.web.call('session.fork', { sessionId: kept.id })
+      await relay.prompt({ id: fork.sessionId }, 'forked turn')
+      assert.equal(seen[0].thread, seen[1].thread)
+      assert.notEqual(seen[2].thread, seen[1].thread)
+      const human = ({ userTexts }) =>
+        userTexts.filter((text) => /^(do it all|\w+ turn)/.test(text))
+      assert.deepEqual(human(seen[1]), ['do it all', 'second turn', 'third turn'])
+      assert.deepEqual(human(seen[2]), [...human(seen[1]), 'forked turn'])
+      assert.ok(seen[2].history.some((item) => textOf(item).includes('[exit code: 3]')))
+      assert.equal(readFileSync(join(kept.cwd, 'count'), 'utf8'), 'once\n')
+    })
+
+    test('commands in a code-mode script are shown, and the effort is passed on', async () => {
+      const session = await relay.session()
+      const route = { provider: 'codex-relay', model: 'gpt-5.6-sol', reasoningEffort: 'high' }
+      await relay.web.call('session.selectModel', { sessionId: session.id, ...route })
+      const run = (cmd) => `text(await tools.exec_command({cmd: "${cmd}", login: false}));`
+      const seen = relay.replies(custom('exec', run('echo inner') + run('touch ../no')))
+      const turn = await relay.prompt(session, 'script it')
+      await relay.web.call('session.selectModel', {
+        sessionId: session.id,
+        ...route,
+        model: 'gpt-5.5',
+      })
+      assert.equal(seen[0].body.reasoning.effort, 'high')
+      assert.ok(seen[0].tools.every(({ namespace }) => namespace !== 'collaboration'))
+      assert.equal(turn.records[0].text, 'inner\n[exit code: 0]')
+      assert.match(turn.records[1].text, /Read-only file system|not permitted/)
+    })
+
+    test('a command left running holds nothing up, and its end is recorded', async () => {
+      const session = await relay.session()
+      const waiting = 'until test -e go; do sleep 0.05; done; echo late'
+      const seen = relay.replies(exec(waiting, { yield_time_ms: 250 }), say('Started.'))
+      const first = await relay.prompt(session, 'start it')
+      assert.deepEqual([first.records[0].text, first.text], ['[still running]', 'Started.'])
+      const session_id = Number(/session ID (\d+)/.exec(seen[1].toolResult)[1])
+      world.write(join(session.cwd, 'go'), '')
+      relay.replies(native('write_stdin', { session_id, chars: '' }), exec('true'))
+      const second = await relay.prompt(session, 'is it over?')
+      assert.ok(second.records.some(({ text }) => text === 'late\n[exit code: 0]'))
+    })
+
+    test('a message sent during a turn reaches Codex once', async () => {
+      const session = await relay.session()
+      const seen = relay.replies(exec('until test -e go; do sleep 0.05; done'), exec('sleep 0.3'))
+      const turn = relay.prompt(session, 'begin')
+      await seenInDsh(session, '"tool/call"')
+      const content = [{ type: 'text', text: 'use tabs' }]
+      await relay.web.call('session.prompt', { sessionId: session.id, mode: 'steer', content })
+      world.write(join(session.cwd, 'go'), '')
+      assert.equal((await turn).end.kind, 'completed')
+      assert.equal(seen.at(-1).userTexts.filter((text) => text === 'use tabs').length, 1)
+      assert.equal(new Set(seen.map(({ thread }) => thread)).size, 1)
+    })
+
+    test("a question goes to DSH's question form", async () => {
+      const options = ['Red', 'Blue'].map((label) => ({ label, description: label }))
+      const questions = [{ id: 'hue', header: 'Hue', question: 'Which one?', options }]
+      const seen = relay.replies(native('request_user_input', { questions }))
+      const answer = () => ({ answers: [{ id: 'hue', selected: ['Blue'] }] })
+      const turn = await relay.prompt(await relay.session(), 'ask me', answer)
+      assert.deepEqual(turn.asked[0].questions, questions)
+      assert.deepEqual(JSON.parse(seen[1].toolResult), { answers: { hue: { answers: ['Blue'] } } })
+    })
+
+    test('a failure is retried before Codex has acted, and never after', async () => {
+      const session = await relay.session()
+      relay.replies({ status: 500 })
+      assert.equal((await relay.prompt(session, 'try')).text, 'Done.')
+      for (const failure of [{ status: 500 }, failed('context_length_exceeded')]) {
+        const seen = relay.replies(exec('echo once >> count'), failure)
+        const turn = await relay.prompt(session, 'act, then fail')
+        assert.deepEqual([turn.end.error.code, seen.length], ['CODEX_INTERRUPTED', 2])
+      }
+      assert.equal(readFileSync(join(session.cwd, 'count'), 'utf8'), 'once\nonce\n')
+    })
+
+    test('a title and a compaction run contained, even in the bypass mode', async () => {
+      relay.configure(version, {
+        relay: { permissionMode: 'dangerously-bypass-approvals-and-sandbox' },
+      })
+      const session = await relay.session()
+      const since = world.model.requests.length
+      const seen = relay.replies(say('A long answer. '.repeat(500)))
+      await relay.prompt(session, 'talk a lot')
+      await relay.prompt(session, 'and a little')
+      await seenInDsh(session, 'A title')
+      const { result } = await relay.web.command(session.id, '/compact')
+      assert.equal(result.kind, 'success', result.text)
+      assert.deepEqual([seen.length, world.model.requests.length - since], [2, 4])
+      await relay.prompt(session, 'after it')
+      assert.ok(!JSON.stringify(seen[2].history).includes('A long answer.'))
+    })
+  })
+}
+
+test('the answer to a question that Codex does not wait for arrives as a message', async () => {
+  relay.configure(codexVersions[0])
+  const session = await relay.session()
+  const route = { sessionId: session.id, provider: 'codex-relay' }
+  await relay.web.call('session.selectModel', { ...route, model: 'gpt-6.3-astra' })
+  const questions = [{ title: 'Which one?', options: ['Red', 'Blue'] }]
+  const seen = relay.replies(native('request_user_input_async', { questions }), exec('sleep 0.5'))
+  await relay.prompt(session, 'ask me', () => ({ answers: [{ id: '0', selected: ['Blue'] }] }))
+  await until('the answer', () => seen.at(-1).userTexts.includes('Which one?\nBlue'))
+  await relay.web.call('session.selectModel', { ...route, model: 'gpt-5.5' })
+})
+
+test('under a preset that cannot call our tools, activity is written as text', async () => {
+  const { cwd } = await relay.session()
+  const id = await relay.web.createSession({ cwd, agentPreset: 'code' })
+  relay.replies(exec('echo "\\`\\`\\`"'))
+  const turn = await relay.prompt({ id }, 'run it')
+  assert.deepEqual(turn.records, [])
+  assert.match(turn.text, /^```\n\$ .*echo.*\n```\n````\n```\n\[exit code: 0]\n````\s*Done\.$/)
+})
+
+test('the death of Codex or the sidecar after a command is not retried', async () => {
+  const sidecars = () =>
+    descendants(relay.web.pid).filter(({ command }) => / bridge$/.test(command))
+  for (const victims of [relayProcesses, sidecars]) {
+    const session = await relay.session()
+    const seen = relay.replies(exec('true'), [say('Halfway'), new Promise(() => {})])
+    const turn = relay.prompt(session, 'begin')
+    await seenInDsh(session, 'Halfway')
+    for (const { pid } of victims()) process.kill(pid, 'SIGKILL')
+    assert.deepEqual([(await turn).end.error.code, seen.length], ['CODEX_INTERRUPTED', 2])
+    assert.equal((await relay.prompt(session, 'go on')).text, 'Done.')
+  }
+})
+
+test('the route can be turned off', async () => {
+  relay.configure(codexVersions[0], { relay: { enabled: false } })
+  const seen = relay.replies()
+  const { end } = await relay.prompt(await relay.session(), 'hello')
+  assert.match(end.error.message, /relay\.enabled/)
+  assert.deepEqual(seen, [])
+  relay.configure(codexVersions[0])
+})
+
+test('the transcript reopens after a restart and after removal', async () => {
+  const original = records(await history(kept))
+  assert.equal(original.length, 5)
+  await relay.restart()
+  assert.deepEqual(records(await history(kept)), original)
+  relay.replies()
+  assert.equal((await relay.prompt(kept, 'still here?')).text, 'Done.')
+  await relay.web.stop()
+  assert.equal((await world.setup(['remove', '--profile', 'web'])).code, 0)
+  await relay.restart()
+  assert.deepEqual(records(await history(kept)), original)
+  assert.equal(readFileSync(join(kept.cwd, 'count'), 'utf8'), 'once\n')
+})
