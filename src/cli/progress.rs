@@ -11,6 +11,9 @@ use crate::setup::{Observer, Question, Step};
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
+/// Nothing is half done while a question is open, so Ctrl-C need not wait for an answer.
+static ASKING: AtomicBool = AtomicBool::new(false);
+
 pub struct Terminal {
     bar: ProgressBar,
     options: Options,
@@ -21,7 +24,7 @@ impl Terminal {
     pub fn new(options: &Options) -> Self {
         // This fails only when a handler is already set.
         let _ = ctrlc::set_handler(|| {
-            if INTERRUPTED.swap(true, Ordering::Relaxed) {
+            if INTERRUPTED.swap(true, Ordering::Relaxed) || ASKING.load(Ordering::Relaxed) {
                 std::process::exit(crate::error::Exit::Cancelled as i32);
             }
         });
@@ -74,7 +77,9 @@ impl Observer for Terminal {
         self.bar.suspend(|| {
             let _ = write!(io::stderr(), "{question} [y/N] ");
             let mut answer = String::new();
+            ASKING.store(true, Ordering::Relaxed);
             let _ = io::stdin().read_line(&mut answer);
+            ASKING.store(false, Ordering::Relaxed);
             matches!(answer.trim().to_lowercase().as_str(), "y" | "yes" | "是")
         })
     }

@@ -101,6 +101,6 @@ snapshots:
         let rest = without(TEXT, "ours");
         assert!(!rest.contains("x.tgz"));
         assert_eq!(rest.matches("ours-not").count(), 3);
-        assert_eq!(resolutions(&rest, ""), resolutions(TEXT, "ours"));
+        assert_eq!(resolutions(&rest, "none"), resolutions(TEXT, "ours"));
     }
 }

@@ -45,7 +45,10 @@ impl Plugins<'_> {
         let mut attempt = FIRST;
         loop {
             let finished = self.run(profile, arguments, Some(attempt))?;
-            if finished.succeeded() || finished.end == End::Stopped {
+            if finished.end == End::Stopped {
+                (self.log)("pnpm did not exit after it was done, and was ended");
+                break;
+            } else if finished.succeeded() {
                 break;
             }
             let next = next_attempt(attempt, &finished.stdout);

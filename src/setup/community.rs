@@ -10,6 +10,7 @@ use crate::dsh::layer::Layer;
 use crate::dsh::manifest::Manifest;
 use crate::dsh::profile::{PATCH, Profile};
 use crate::error::Result;
+use crate::store::receipt::Receipt;
 use crate::store::{Store, files, settings};
 
 const SESSION: &str = "dsh-codex-session";
@@ -61,11 +62,14 @@ pub fn installed(store: &Store, profile: &Profile, manifest: &Manifest) -> Resul
         .collect()
 }
 
-/// Their providers' ids go on as ours, so only their presets leave.
-pub fn leaving(rivals: &[Rival]) -> Leaving {
+/// Their presets leave. A provider's id goes on as ours, unless it is a custom one not `carried`.
+pub fn leaving(rivals: &[Rival], carried: &Carried) -> Leaving {
+    let custom = rivals.iter().filter_map(|rival| rival.changed.get("provider"));
+    let lost = custom.filter(|id| carried.patch.get("provider") != Some(id));
     Leaving {
-        presets: rivals.iter().flat_map(|it| it.presets.clone()).collect(),
-        ..Leaving::default()
+        providers: lost.filter_map(|id| id.as_str().map(str::to_owned)).collect(),
+        presets: rivals.iter().flat_map(|rival| rival.presets.clone()).collect(),
+        used_elsewhere: false,
     }
 }
 
@@ -96,7 +100,14 @@ impl Carried {
         if rivals.is_empty() {
             return Ok(Self::default());
         }
-        let mut carried = Self::sort(rivals, &settings::read(store)?);
+        let mut ours = settings::read(store)?;
+        // Sessions of an earlier install name our ids, so those count as set.
+        if !Receipt::all(store)?.is_empty() {
+            let settings = defaults::our_settings(store, profile);
+            ours.insert("provider".into(), settings.provider.into());
+            ours.insert("preset".into(), settings.preset.into());
+        }
+        let mut carried = Self::sort(rivals, &ours);
         carried.mode_on = rivals.iter().any(|it| unscoped(&it.package) == MODE)
             && was_mode_on(profile)
             && !mode_file(store).exists();
@@ -192,13 +203,15 @@ mod tests {
         let carried = Carried::sort(&rivals, json!({"model": "ours"}).as_object().unwrap());
         assert_eq!(json!(carried.patch), json!({"timeoutMs": 9000}));
         assert_eq!(carried.dropped_settings, ["model", "maxStderrBytes", "env"]);
-        assert_eq!(leaving(&rivals).presets, ["codex"]);
+        assert_eq!(leaving(&rivals, &carried).presets, ["codex"]);
     }
 
     #[test]
     fn the_relay_s_settings_go_to_the_relay_route() {
         let user = "- id: codex-relay\n  config: {permissionMode: never, provider: mine}\n";
-        let carried = Carried::sort(&[rival(RELAY, json!([]), user)], &settings::Layer::new());
+        let rivals = [rival(RELAY, json!([]), user)];
+        let carried = Carried::sort(&rivals, &settings::Layer::new());
+        assert_eq!(leaving(&rivals, &carried).providers, ["mine"]);
         assert_eq!(json!(carried.patch), json!({"relay": {"permissionMode": "never"}}));
     }
 }

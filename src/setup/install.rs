@@ -146,13 +146,13 @@ impl<'a> Job<'a> {
         let profile = &plan.target.profile;
         let acts = plan.action() != Action::KeepNewer;
         let replaced = if acts && plan.replace { &plan.rivals[..] } else { &[] };
-        let leaving = (!replaced.is_empty()).then(|| community::leaving(replaced));
+        let carried = Carried::plan(self.store, profile, replaced)?;
+        let leaving = (!replaced.is_empty()).then(|| community::leaving(replaced, &carried));
         let edits = defaults::plan(
             profile,
             leaving.as_ref(),
             acts && plan.switch_on && plan.found.row_disabled,
         )?;
-        let carried = Carried::plan(self.store, profile, replaced)?;
         Ok((ProfileReport::new(plan, carried, edits.resets.clone()), edits))
     }
 

@@ -89,7 +89,7 @@ pub fn is_open(profile: &Profile) -> bool {
 /// Undoes the change of a run that was killed, if there is one.
 pub fn recover(profile: &Profile, observer: &dyn Observer) -> Result<()> {
     let path = journal_file(profile);
-    let Some(text) = files::read_text(&path)? else { return Ok(()) };
+    let Some(text) = files::read_text(&path)? else { return sweep(profile) };
     let journal = serde_json::from_str::<Journal>(&text).ok().filter(|it| it.format == FORMAT);
     let journal = journal.ok_or_else(|| {
         Error::new(Exit::Unexpected, format!("this release cannot read `{}`", path.display()))
@@ -237,10 +237,14 @@ impl Rewrite {
     }
 }
 
-/// Ends the transaction, and deletes the tarballs that the manifest no longer names.
 fn close(profile: &Profile) -> Result<()> {
     files::remove(&journal_file(profile))?;
     checkpoint::mark("journal-closed");
+    sweep(profile)
+}
+
+/// Deletes the backup, and the tarballs that the manifest no longer names.
+fn sweep(profile: &Profile) -> Result<()> {
     let folder = profile.file(FOLDER);
     let spec = profile.manifest()?.entry(NAME).spec.unwrap_or_default();
     for entry in fs::read_dir(&folder).into_iter().flatten().flatten() {
