@@ -11,6 +11,7 @@ mod relay;
 mod request;
 mod serve;
 mod session;
+mod updates;
 mod warm;
 
 use std::path::PathBuf;
@@ -121,6 +122,9 @@ impl Bridge {
                 Ok(json!(Settings { env: Default::default(), proxy: None, ..self.settings()? }))
             }
             "models" => self.list_models(decode(&params)?).await,
+            "update/status" => self.update_status(),
+            "update/check" => self.check_for_update().await,
+            "update/apply" => self.apply_update().await,
             "session.step" => {
                 let request = decode(&params)?;
                 drop(params);

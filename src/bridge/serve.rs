@@ -47,6 +47,7 @@ async fn read(stdin: &mut (impl AsyncBufRead + Unpin), store: Store, outbox: Out
                 };
                 if let Ok(greeted) = &greeted {
                     tasks.spawn(greeted.clone().keep_house());
+                    tasks.spawn(greeted.clone().watch_for_updates());
                     bridge = Some(greeted.clone());
                 }
                 outbox.conclude(id, greeted.map(|_| crate::VERSION.into())).await;

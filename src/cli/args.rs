@@ -24,6 +24,10 @@ pub enum Command {
     Remove(super::remove::Args),
     /// Show what is installed where
     Status(super::status::Args),
+    /// Make a kit for installing with no network, on any platform
+    Pack(super::pack::Args),
+    /// Install the newest signed release, or roll it back
+    Update(super::update::Args),
     /// Serve the plugin on standard input and output; DSH starts this itself
     Bridge,
 }

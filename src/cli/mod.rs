@@ -6,9 +6,11 @@
 mod args;
 mod install;
 mod output;
+mod pack;
 mod progress;
 mod remove;
 mod status;
+mod update;
 
 use std::process::ExitCode;
 
@@ -35,6 +37,8 @@ fn dispatch(Arguments { command, options }: Arguments) -> Result<Exit> {
         Command::Install(args) => install::run(&args, &options),
         Command::Remove(args) => remove::run(&args, &options),
         Command::Status(args) => status::run(&args, &options),
+        Command::Pack(args) => pack::run(&args, &options),
+        Command::Update(args) => update::run(&args, &options),
         Command::Bridge => crate::bridge::run().map(|()| Exit::Done),
     }
 }

@@ -37,6 +37,14 @@ impl Terminal {
         self.bar.finish_and_clear();
     }
 
+    /// Prints a line of progress that stays, and leaves the screen free for another program's bar.
+    pub fn announce(&self, text: &str) {
+        self.bar.finish_and_clear();
+        if !self.options.quiet {
+            output::remark(text);
+        }
+    }
+
     fn restyle(&self, template: &str) {
         self.bar.set_style(ProgressStyle::with_template(template).expect("a valid template"));
     }
@@ -56,6 +64,7 @@ impl Observer for Terminal {
 
     fn bytes(&self, done: u64, total: u64) {
         if self.bar.length() != Some(total) {
+            self.bar.reset();
             self.restyle("{spinner} {msg} {wide_bar} {bytes}/{total_bytes} {bytes_per_sec}");
             self.bar.set_length(total);
         }

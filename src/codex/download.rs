@@ -29,6 +29,9 @@ pub fn install(store: &Store, pin: &Pin, source: &Source, watch: Watch) -> Resul
     let partial = package.folder().with_added_extension("partial");
     if let Err(error) = stage(&staged, &partial, pin, source, watch) {
         let _ = staged.discard();
+        if error.exit == Exit::Mismatch {
+            let _ = fs::remove_file(partial);
+        }
         return Err(error);
     }
     package.discard()?;

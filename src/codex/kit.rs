@@ -9,7 +9,7 @@ use std::path::Path;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
-use super::pins::Pin;
+use super::pins::{Pin, Pins};
 use super::platform::Platform;
 use super::registry::{LARGEST_TARBALL, Source};
 use crate::error::{Error, Exit, IoContext, Result};
@@ -45,19 +45,28 @@ pub fn pack(pin: &Pin, source: &Source, watch: Watch, output: &Path) -> Result<(
     fs::remove_file(&partial).at("delete", &partial)
 }
 
+/// The command that installs from a kit of `pin`.
+pub fn command(pin: &Pin) -> String {
+    let mut command = "dsh-codex-setup --offline KIT.zip".to_owned();
+    if pin.version != Pins::built_in().default {
+        command += &format!(" --codex-version {}", pin.version);
+    }
+    if Pins::built_in().choose(pin.platform, Some(&pin.version.to_string()), None).is_err() {
+        command += &format!(" --codex-sha512 {}", pin.integrity);
+    }
+    command
+}
+
 fn write_zip(pin: &Pin, tarball: &Path, path: &Path) -> io::Result<()> {
     let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
     let mut zip = ZipWriter::new(io::BufWriter::with_capacity(1 << 18, File::create(path)?));
     zip.start_file(pin.file_name(), options)?;
     io::copy(&mut io::BufReader::with_capacity(1 << 18, File::open(tarball)?), &mut zip)?;
     zip.start_file("README.txt", options)?;
-    let Pin { version, platform, .. } = pin;
-    let hash =
-        if pin.pinned { String::new() } else { format!(" --codex-sha512 {}", pin.integrity) };
+    let (Pin { version, platform, .. }, command) = (pin, command(pin));
     write!(
         zip,
-        "Codex {version} for {platform}. Do not unzip this kit. Install from it with:\r\n\r\n\
-         dsh-codex-setup --offline KIT.zip --codex-version {version}{hash}\r\n"
+        "Codex {version} for {platform}. Leave this kit zipped, and run:\r\n\r\n{command}\r\n"
     )?;
     zip.finish()?.into_inner()?.sync_all()
 }

@@ -1,8 +1,8 @@
 //! An unpacked Codex in the store, and the record of its files.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
@@ -74,7 +74,7 @@ impl Package {
 
     /// Deletes the package, so that the next install fetches it again.
     pub fn discard(&self) -> Result<()> {
-        remove_folder(&self.folder)
+        files::remove(&self.folder)
     }
 
     /// The place beside this package where it is unpacked and tried.
@@ -125,13 +125,4 @@ pub fn prune(store: &Store, used: &[PathBuf]) {
 
 fn packages_dir(store: &Store) -> PathBuf {
     store.root().join("codex")
-}
-
-fn remove_folder(folder: &Path) -> Result<()> {
-    match files::retry_while_held(|| fs::remove_dir_all(folder)) {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => {
-            Err(Error::io("delete", folder, &error).hint("close DSH and try again"))
-        }
-        _ => Ok(()),
-    }
 }

@@ -57,18 +57,32 @@ impl Pins {
         serde_json::from_str(include_str!("../../dist/pins.json")).expect("a test reads the pins")
     }
 
-    /// An unreadable file of added pins is passed over: the next update writes it again.
     pub fn load(store: &Store) -> Self {
-        let text = files::read_text(&added_pins_file(store)).ok().flatten();
-        match text.and_then(|text| serde_json::from_str::<Self>(&text).ok()) {
-            Some(added) if added.format == FORMAT => Self::built_in().with(added),
-            _ => Self::built_in(),
-        }
+        Self::added(store).into_iter().fold(Self::built_in(), Self::with)
+    }
+
+    /// The pins that updates have added. A damaged file counts as none, and the next update mends it.
+    pub fn added(store: &Store) -> Option<Self> {
+        let text = files::read_text(&added_pins_file(store)).ok()??;
+        serde_json::from_str(&text).ok().filter(|added: &Self| added.format == FORMAT)
+    }
+
+    pub fn set_added(store: &Store, pins: Option<&Self>) -> Result<()> {
+        let path = added_pins_file(store);
+        let Some(pins) = pins else { return files::remove(&path) };
+        files::write_atomic(&path, &serde_json::to_vec_pretty(pins).expect("pins are plain data"))
+    }
+
+    /// Only the default is probed before it is added, so the others are left out.
+    #[must_use]
+    pub fn only_default(mut self) -> Self {
+        self.versions.retain(|version, _| *version == self.default);
+        self
     }
 
     /// A known hash is never replaced, and the default only moves forward.
     #[must_use]
-    fn with(mut self, added: Self) -> Self {
+    pub fn with(mut self, added: Self) -> Self {
         self.default = self.default.max(added.default);
         for (version, hashes) in added.versions {
             self.versions.entry(version).or_insert(hashes);

@@ -10,7 +10,7 @@ pub use client::{Client, Request, Route, parse_address, redacted};
 pub use integrity::Integrity;
 pub use verified::{Download, Sink, mismatch, read_into};
 
-use crate::error::{Error, Exit, Result};
+use crate::error::{Error, Result};
 
 /// How a caller follows and stops a transfer.
 #[derive(Clone, Copy)]
@@ -20,18 +20,12 @@ pub struct Watch<'a> {
     pub cancel: &'a AtomicBool,
 }
 
-impl Watch<'_> {
-    /// For work in the background, which nobody follows.
-    pub fn unattended() -> Self {
-        static NEVER: AtomicBool = AtomicBool::new(false);
-        Self { progress: &|_, _| {}, cancel: &NEVER }
+impl<'a> Watch<'a> {
+    pub fn silent(cancel: &'a AtomicBool) -> Self {
+        Self { progress: &|_, _| {}, cancel }
     }
 
-    pub fn check(&self) -> Result<()> {
-        if self.cancel.load(Ordering::Relaxed) {
-            return Err(Error::new(Exit::Unexpected, "the download was cancelled")
-                .hint("run the command again to continue it"));
-        }
-        Ok(())
+    fn check(&self) -> Result<()> {
+        if self.cancel.load(Ordering::Relaxed) { Err(Error::cancelled()) } else { Ok(()) }
     }
 }

@@ -57,7 +57,7 @@ impl Download<'_> {
         }
         let mut file =
             File::options().read(true).append(true).create(true).open(path).at("open", path)?;
-        let quiet = Watch { progress: &|_, _| {}, ..self.watch };
+        let quiet = Watch::silent(self.watch.cancel);
         let (mut hasher, kept) = read_into(&mut file, path, None, quiet, sink)?;
         if Integrity::of(hasher.clone()) != *self.integrity {
             self.client.stream(self.request, kept, self.watch, &mut |chunk| {

@@ -11,7 +11,6 @@ use crate::codex::package::Package;
 use crate::codex::pins::{self, Pin};
 use crate::codex::version;
 use crate::error::{Error, Exit, IoContext, Result};
-use crate::net::Watch;
 use crate::store::Store;
 use crate::store::receipt::CodexChoice;
 
@@ -100,13 +99,7 @@ impl Codex {
                 target.with_plugins(observer, |plugins| plugins.registry(&target.profile))
             },
         };
-        let progress =
-            |done, total: Option<u64>| total.map_or((), |total| observer.bytes(done, total));
-        let watch = Watch { progress: &progress, cancel: observer.cancel_flag() };
-        match download::install(store, pin, &source, watch) {
-            Err(_) if observer.cancelled() => Err(Error::cancelled()),
-            outcome => outcome.map(drop),
-        }
+        super::watching(observer, |watch| download::install(store, pin, &source, watch)).map(drop)
     }
 
     /// Tries a Codex that no pin vouches for, and gives its version.

@@ -75,13 +75,14 @@ impl<'a> Job<'a> {
     fn new(store: &'a Store, asked: &Request) -> Result<Self> {
         let policy = Policy::of(store, asked.policy.as_deref())?;
         let mut request = asked.clone().under(&policy);
-        let saved_proxy = settings::read(store).unwrap_or_default().remove("proxy");
+        let saved_proxy = settings::saved_proxy(store);
         let mut new_settings = settings::Layer::new();
-        if let Some(proxy) = asked.proxy.as_deref().filter(|it| saved_proxy != Some((*it).into())) {
+        if let Some(proxy) = asked.proxy.as_deref().filter(|it| saved_proxy.as_deref() != Some(it))
+        {
             new_settings.insert("proxy".into(), proxy.into());
             settings::validate("`--proxy`", &new_settings)?;
         }
-        request.proxy = request.proxy.or(saved_proxy.and_then(|it| it.as_str().map(str::to_owned)));
+        request.proxy = request.proxy.or(saved_proxy);
         request.sidecar =
             request.sidecar.or_else(|| machine::is_running_copy().then(machine::executable));
         let (choice, fixed_choice) = match codex_choice::requested(&request)? {

@@ -5,7 +5,7 @@
 
 mod apply;
 pub mod bundle;
-mod checkpoint;
+pub mod checkpoint;
 mod codex_choice;
 pub mod command;
 mod community;
@@ -20,8 +20,9 @@ mod request;
 mod status;
 pub mod target;
 
+pub use codex_choice::Codex;
 pub use install::install;
-pub use observer::{Observer, Question, Step, Unattended};
+pub use observer::{Observer, Question, Step, Unattended, watching};
 pub use plan::Action;
 pub use remove::{Extent, Removal, Removed, remove};
 pub use report::{CodexReport, DshReport, ProfileReport, Report};

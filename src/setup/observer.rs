@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::net::Watch;
+
 /// Called from several threads. Every method has a default that suits unattended runs.
 pub trait Observer: Sync {
     fn step(&self, _step: &Step) {}
@@ -26,6 +28,12 @@ pub trait Observer: Sync {
     fn cancelled(&self) -> bool {
         self.cancel_flag().load(Ordering::Relaxed)
     }
+}
+
+/// Runs a transfer that `observer` follows and can cancel.
+pub fn watching<T>(observer: &dyn Observer, transfer: impl FnOnce(Watch) -> T) -> T {
+    let progress = |done, total: Option<u64>| total.map_or((), |total| observer.bytes(done, total));
+    transfer(Watch { progress: &progress, cancel: observer.cancel_flag() })
 }
 
 /// Shows nothing and answers no.

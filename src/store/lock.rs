@@ -15,7 +15,7 @@ const TIMEOUT_VARIABLE: &str = "DSH_CODEX_LOCK_TIMEOUT";
 const PATIENCE: Duration = Duration::from_secs(900);
 
 /// The folders that a store can hold before its first install.
-const EARLY_FOLDERS: [&str; 3] = ["cache", "codex", "logs"];
+const EARLY_FOLDERS: [&str; 4] = ["cache", "codex", "logs", "update"];
 
 #[derive(Debug)]
 pub struct Lock {
@@ -24,8 +24,16 @@ pub struct Lock {
 
 impl Lock {
     /// Calls `waiting` again and again while another run holds the lock; its error ends the wait.
-    pub fn take(store: &Store, mut waiting: impl FnMut() -> Result<()>) -> Result<Self> {
-        let path = path(store);
+    pub fn take(store: &Store, waiting: impl FnMut() -> Result<()>) -> Result<Self> {
+        Self::take_at(store, path(store), waiting)
+    }
+
+    /// Another lock in the store, for work that starts installs and so cannot hold theirs.
+    pub fn take_at(
+        store: &Store,
+        path: PathBuf,
+        mut waiting: impl FnMut() -> Result<()>,
+    ) -> Result<Self> {
         let (started, patience) = (Instant::now(), patience()?);
         refuse_foreign_folder(store)?;
         loop {

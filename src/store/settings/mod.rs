@@ -74,6 +74,11 @@ pub fn read(store: &Store) -> Result<Layer> {
     }
 }
 
+/// The proxy in our settings file, which downloads use too.
+pub fn saved_proxy(store: &Store) -> Option<String> {
+    Some(read(store).ok()?.get("proxy")?.as_str()?.to_owned())
+}
+
 pub fn path(store: &Store) -> PathBuf {
     store.root().join("settings.json")
 }
