@@ -28,6 +28,12 @@ pub enum Command {
     Pack(super::pack::Args),
     /// Install the newest signed release, or roll it back
     Update(super::update::Args),
+    /// Open the window, as a double-click does on Windows and macOS
+    Window(super::window::Args),
+    /// Install for this user, unattended; a fleet runs this at each logon
+    Logon(super::launch::Args),
+    /// Check a policy and make it this machine's; for administrators
+    PlacePolicy(super::machine::PlacePolicy),
     /// Serve the plugin on standard input and output; DSH starts this itself
     Bridge,
 }

@@ -5,12 +5,16 @@
 
 mod args;
 mod install;
+mod launch;
+mod logon;
+mod machine;
 mod output;
 mod pack;
 mod progress;
 mod remove;
 mod status;
 mod update;
+pub mod window;
 
 use std::process::ExitCode;
 
@@ -21,6 +25,9 @@ pub fn main() -> ExitCode {
     let words: Vec<_> = std::env::args_os().collect();
     let json = words.iter().any(|word| word == "--json");
     let outcome = match Arguments::read(&words) {
+        Ok(Arguments { options, .. }) if words.len() == 1 && launch::is_double_click() => {
+            window::run(&window::Args::default(), &options)
+        }
         Ok(arguments) => dispatch(arguments),
         Err(error) if json && error.use_stderr() => Err(usage_error(&error)),
         Err(error) => error.exit(),
@@ -39,6 +46,9 @@ fn dispatch(Arguments { command, options }: Arguments) -> Result<Exit> {
         Command::Status(args) => status::run(&args, &options),
         Command::Pack(args) => pack::run(&args, &options),
         Command::Update(args) => update::run(&args, &options),
+        Command::Window(args) => window::run(&args, &options),
+        Command::Logon(args) => logon::run(&args, &options),
+        Command::PlacePolicy(args) => machine::place_policy(&args, &options),
         Command::Bridge => crate::bridge::run().map(|()| Exit::Done),
     }
 }

@@ -6,9 +6,16 @@ use crate::setup::{self, State, Status};
 use crate::store::Store;
 
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Report on the machine-wide install and the policy; for root or SYSTEM
+    #[arg(long)]
+    machine: bool,
+}
 
-pub fn run(_args: &Args, options: &Options) -> Result<Exit> {
+pub fn run(args: &Args, options: &Options) -> Result<Exit> {
+    if args.machine {
+        return super::machine::status(options);
+    }
     let status = setup::status(&Store::locate()?, &options.request())?;
     output::result(options, &status, || describe(&status, &options.profiles).join("\n"));
     Ok(if status.installed { Exit::Done } else { Exit::NotInstalled })

@@ -11,6 +11,8 @@ pub mod command;
 mod community;
 pub mod defaults;
 mod install;
+#[cfg(windows)]
+mod installed_apps;
 mod journal;
 mod observer;
 mod plan;
@@ -50,6 +52,8 @@ pub fn lock(store: &Store, observer: &dyn Observer) -> Result<Lock> {
 fn tidy(store: &Store) -> Result<()> {
     let receipts = Receipt::all(store)?;
     command::refresh(store, &receipts)?;
+    #[cfg(windows)]
+    installed_apps::refresh(store, &receipts);
     let (copies, codexes): (Vec<_>, Vec<_>) = (receipts.iter())
         .flat_map(|receipt| {
             let retired = receipt.retired.iter().map(|old| (&old.copy, old.codex.clone()));

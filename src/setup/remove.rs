@@ -178,6 +178,8 @@ fn delete_our_presets(profile: &Profile) -> Result<()> {
 /// The lock's file goes last: it marks the folder as ours for the run that finishes a killed purge.
 fn purge(store: &Store) -> Result<()> {
     command::withdraw(store);
+    #[cfg(windows)]
+    super::installed_apps::withdraw(store);
     // Windows cannot delete a running program, but can move it to where files are cleaned up.
     let running = own_copy::running()?;
     if cfg!(windows) && running.starts_with(store.root()) {

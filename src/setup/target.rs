@@ -89,11 +89,21 @@ fn privileged_account(paths: &[&Path]) -> Option<&'static str> {
         let nearest = path.ancestors().find_map(|folder| folder.metadata().ok());
         nearest.is_some_and(|folder| folder.uid() != 0)
     };
-    // SAFETY: `geteuid` has no preconditions.
-    (unsafe { libc::geteuid() } == 0 && paths.iter().any(is_anothers)).then_some("root")
+    (is_system_account() && paths.iter().any(is_anothers)).then_some("root")
 }
 
 #[cfg(windows)]
 fn privileged_account(_paths: &[&Path]) -> Option<&'static str> {
-    dirs::home_dir()?.file_name()?.eq_ignore_ascii_case("systemprofile").then_some("SYSTEM")
+    is_system_account().then_some("SYSTEM")
+}
+
+/// Whether this process runs as root or SYSTEM.
+pub fn is_system_account() -> bool {
+    #[cfg(unix)]
+    // SAFETY: `geteuid` has no preconditions.
+    return unsafe { libc::geteuid() } == 0;
+    #[cfg(windows)]
+    return dirs::home_dir().is_some_and(|home| {
+        home.file_name().is_some_and(|name| name.eq_ignore_ascii_case("systemprofile"))
+    });
 }

@@ -21,6 +21,25 @@ pub fn is_running_copy() -> bool {
     }
 }
 
+/// Whether the system starts `logon` for each user: the pkg's LaunchAgent, or the systemd unit.
+#[cfg(unix)]
+pub fn runs_at_logon() -> bool {
+    [
+        "/Library/LaunchAgents/community.dsh-codex-setup.logon.plist",
+        "/etc/systemd/user/default.target.wants/dsh-codex-setup.service",
+    ]
+    .iter()
+    .any(|entry| std::path::Path::new(entry).exists())
+}
+
+/// Whether the system starts `logon` for each user, by the MSI's Run entry.
+#[cfg(windows)]
+pub fn runs_at_logon() -> bool {
+    windows_registry::LOCAL_MACHINE
+        .open(r"SOFTWARE\Microsoft\Windows\CurrentVersion\Run")
+        .is_ok_and(|key| key.get_string("dsh-codex-setup").is_ok())
+}
+
 #[cfg(unix)]
 fn system_programs() -> PathBuf {
     PathBuf::from("/opt")

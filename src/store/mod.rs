@@ -1,5 +1,6 @@
 //! Our folder on disk: versions, receipts, lock and settings.
 
+pub mod app_bundle;
 pub mod files;
 pub mod lock;
 pub mod machine;

@@ -97,6 +97,8 @@ impl OwnCopy {
         File::open(&staged)
             .and_then(|file| if cfg!(unix) { file.sync_all() } else { Ok(()) })
             .at("write", &staged)?;
+        #[cfg(target_os = "macos")]
+        super::app_bundle::make_runnable(&staged)?;
         let record = Record {
             format: FORMAT,
             sha256: files::sha256(&staged)?,
@@ -127,7 +129,8 @@ pub fn file_name() -> String {
 }
 
 pub fn running() -> Result<PathBuf> {
-    env::current_exe().at("find", Path::new("this program"))
+    let program = env::current_exe().at("find", Path::new("this program"))?;
+    Ok(super::app_bundle::standalone(&program))
 }
 
 /// Deletes the copies that are not `used`. One that Windows is still running waits for next time.

@@ -178,6 +178,11 @@ pub fn parse(text: &str, path: &Path) -> Result<Policy> {
 
 /// Keeps a copy of a `--policy` file in the store, where the sidecar and later runs find it.
 pub fn remember(store: &Store, path: &Path) -> Result<()> {
+    files::write_atomic(&store.root().join(FILE_NAME), portable(path)?.to_string().as_bytes())
+}
+
+/// A valid policy file's content, in a form that means the same in any folder.
+pub fn portable(path: &Path) -> Result<toml::Table> {
     let text = read_text(path)?;
     let kit = parse(&text, path)?.offline;
     let mut table: toml::Table = text.parse().expect("the text has just been parsed");
@@ -185,7 +190,7 @@ pub fn remember(store: &Store, path: &Path) -> Result<()> {
     if let Some(kit) = kit {
         table.insert("offline".into(), kit.to_string_lossy().into_owned().into());
     }
-    files::write_atomic(&store.root().join(FILE_NAME), table.to_string().as_bytes())
+    Ok(table)
 }
 
 /// Notepad and PowerShell save UTF-8, or UTF-16 with a byte order mark.

@@ -1,0 +1,82 @@
+//! How this process was started: by a double-click, or by a shell or another program.
+
+use std::io::{self, IsTerminal};
+
+use crate::error::{Exit, Result};
+
+/// Options of the commands that the desktop starts, with no terminal.
+#[derive(Debug, Default, clap::Args)]
+pub struct Args {
+    /// Set on the second start, which has a hidden console
+    #[arg(long, hide = true)]
+    relaunched: bool,
+}
+
+/// Whether a run without arguments came from Explorer or Finder.
+pub fn is_double_click() -> bool {
+    #[cfg(windows)]
+    return console::belongs_to_no_shell();
+    #[cfg(not(windows))]
+    return cfg!(target_os = "macos")
+        && !io::stdin().is_terminal()
+        && std::env::current_exe().is_ok_and(|path| crate::store::app_bundle::of(&path).is_some());
+}
+
+impl Args {
+    /// Runs `command` so that no console window stays on the screen.
+    ///
+    /// Windows gives a new console to every child of a process that has none. So a process that
+    /// the desktop started leaves its own, and starts again as `name` with a hidden one to hand down.
+    pub fn without_console(
+        &self,
+        name: &str,
+        command: impl FnOnce() -> Result<Exit>,
+    ) -> Result<Exit> {
+        #[cfg(windows)]
+        if !self.relaunched && console::belongs_to_no_shell() {
+            return console::relaunch_hidden(name).map(|()| Exit::Done);
+        }
+        let _ = (name, self.relaunched);
+        command()
+    }
+}
+
+#[cfg(windows)]
+mod console {
+    use std::os::windows::io::AsRawHandle;
+    use std::os::windows::process::CommandExt;
+    use std::process::{Command, Stdio};
+
+    use windows_sys::Win32::System::Console::{FreeConsole, GetConsoleProcessList};
+    use windows_sys::Win32::System::Threading::CREATE_NO_WINDOW;
+
+    use super::*;
+    use crate::error::IoContext;
+
+    /// Explorer gives a console of our own, or none on Windows 11 24H2. A program that reads our
+    /// output may do the same, but it redirects that output.
+    pub fn belongs_to_no_shell() -> bool {
+        let mut ids = [0; 2];
+        // SAFETY: `ids` has room for the stated number.
+        let sharers = unsafe { GetConsoleProcessList(ids.as_mut_ptr(), 2) };
+        sharers <= 1 && (io::stdout().is_terminal() || io::stdout().as_raw_handle().is_null())
+    }
+
+    /// Does not wait: a removal must be able to delete this executable.
+    pub fn relaunch_hidden(name: &str) -> Result<()> {
+        // SAFETY: the call has no preconditions.
+        unsafe { FreeConsole() };
+        let program = std::env::current_exe().at("find", "this executable".as_ref())?;
+        let given: Vec<_> = std::env::args_os().skip(1).collect();
+        Command::new(&program)
+            .args(if given.is_empty() { vec![name.into()] } else { given })
+            .arg("--relaunched")
+            .creation_flags(CREATE_NO_WINDOW)
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .map(drop)
+            .at("start", &program)
+    }
+}
