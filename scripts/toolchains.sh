@@ -5,6 +5,7 @@
 mkdir -p .cache/cross
 cross=$(cd .cache/cross && pwd -P)
 windows_target=x86_64-pc-windows-gnu
+macos_target=aarch64-apple-darwin
 
 need_debian_packages() {
   local package missing=() sudo=()
@@ -56,6 +57,8 @@ need_std() {
   library=$cross/rust-src/lib/rustlib/src/rust/library
   rm -rf "$libdir.new"
   mkdir -p "$libdir.new"
+  # The shared form of std is not needed, and would need the target's linker.
+  sed -i 's/^crate-type = .*/crate-type = ["rlib"]/' "$library/std/Cargo.toml"
   RUSTC_BOOTSTRAP=1 CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=0 CARGO_PROFILE_DEV_STRIP=none \
     RUSTFLAGS='-Zforce-unstable-if-unmarked --cap-lints=allow' \
     cargo "$mode" --quiet --manifest-path "$library/sysroot/Cargo.toml" --features backtrace \
@@ -88,14 +91,52 @@ cargo_for_windows() {
   with_rustflags "${std_flags[@]}" -- cargo "$1" --locked --target "$windows_target" "${@:2}"
 }
 
+# Nothing is linked, so the C sources of dependencies, which need Apple's SDK, are not compiled.
+clippy_for_macos() {
+  need_std "$macos_target" check
+  CC_aarch64_apple_darwin=true AR_aarch64_apple_darwin=true with_rustflags "${std_flags[@]}" -- \
+    cargo clippy --locked --target "$macos_target" "$@"
+}
+
+# Links against empty stand-ins for Apple's frameworks, so their symbols go unchecked.
+build_for_macos() {
+  local stubs=$cross/apple-stubs name
+  need_std "$macos_target" build
+  if [ ! -x "$cross/zig/bin/cargo-zigbuild" ]; then
+    python3 -m venv "$cross/zig"
+    "$cross/zig/bin/pip" install --quiet ziglang==0.17.1 cargo-zigbuild==0.24.1
+  fi
+  for name in AppKit CoreFoundation Foundation Security SystemConfiguration; do
+    write_apple_stub "$stubs/$name.framework/$name.tbd" "/System/Library/Frameworks/$name.framework/$name"
+  done
+  write_apple_stub "$stubs/libobjc.tbd" /usr/lib/libobjc.A.dylib
+  PATH=$cross/zig/bin:$PATH with_rustflags "${std_flags[@]}" "-Lframework=$stubs" "-Lnative=$stubs" \
+    -Clink-arg=-Wl,-undefined,dynamic_lookup -Cstrip=none -- cargo zigbuild --locked --target "$macos_target" "$@"
+}
+
+write_apple_stub() {
+  mkdir -p "$(dirname "$1")"
+  printf '%s\n' '--- !tapi-tbd' 'tbd-version: 4' 'targets: [ arm64-macos ]' "install-name: '$2'" ... >"$1"
+}
+
+# Runs a command in a network of its own that has only loopback.
+on_loopback_only() {
+  local user=()
+  [ "$(id -u)" = 0 ] || user=(--map-root-user)
+  unshare "${user[@]}" --net sh -c 'ip link set lo up && exec "$@"' sh "$@"
+}
+
 # Makes the Wine prefix that tests copy, and fetches Node for Windows.
 need_wine() {
-  need_debian_packages wine wine64 gcc-mingw-w64-x86-64-win32 iproute2 xvfb xdotool x11-apps fonts-wqy-microhei
+  need_debian_packages wine wine64 gcc-mingw-w64-x86-64-win32 iproute2 xvfb fonts-wqy-microhei
   need_conda node --platform win-64 --no-deps nodejs=22.22.2
   export WINEDEBUG=-all WINEDLLOVERRIDES='mscoree=;mshtml=;winemenubuilder.exe='
   [ ! -d "$cross/wine" ] || return 0
   rm -rf "$cross/wine.new"
-  WINEPREFIX=$cross/wine.new timeout 600 sh -c 'wineboot --init && winecfg -v win10 && wineserver --wait'
+  WINEPREFIX=$cross/wine.new on_loopback_only timeout 600 \
+    sh -c 'wineboot --init && winecfg -v win10 && wineserver --wait'
+  # Wine links folders such as Documents to the real home.
+  find "$cross/wine.new/drive_c/users" -type l -delete -exec mkdir {} +
   # Rust's standard library imports this one function, which Wine 8 lacks.
   x86_64-w64-mingw32-gcc -x c - -shared -ladvapi32 \
     -o "$cross/wine.new/drive_c/windows/system32/bcryptprimitives.dll" <<'C'
