@@ -62,6 +62,6 @@ export function createApp(root, options = {}) {
   mkdirSync(join(runtime, 'bin'))
   symlinkSync(process.execPath, join(runtime, 'bin', 'node'))
   symlinkSync(join(hostBin, 'pnpm'), join(runtime, 'bin', 'pnpm'))
-  symlinkSync(dshScript, join(runtime, 'real-cli.js'))
+  writeFileSync(join(runtime, 'real-cli.txt'), dshScript)
   return { root, executable, launcher, resources }
 }

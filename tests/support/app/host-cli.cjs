@@ -4,7 +4,7 @@ const { createRequire } = require('node:module')
 const { delimiter, join } = require('node:path')
 
 const runtime = join(process.resourcesPath, 'runtime')
-const cli = fs.realpathSync(join(runtime, 'real-cli.js'))
+const cli = fs.realpathSync(fs.readFileSync(join(runtime, 'real-cli.txt'), 'utf8'))
 const [, , name, verb] = process.argv.slice(2)
 const folder = join(process.env.DSH_HOME, 'profiles', name)
 const path = join(folder, 'package.json')

@@ -1,0 +1,121 @@
+// One user's life with the Windows executable: the window, self-update and Installed apps.
+import assert from 'node:assert/strict'
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import fs from 'node:fs'
+import { join } from 'node:path'
+import { after, before, test } from 'node:test'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { succeeded, until } from '../support/processes.mjs'
+import { dist, mirror, version } from './release.mjs'
+import { built, createWindows, next, onDriveZ, updateKey, windowsExecutable } from './wine.mjs'
+
+const uninstall = 'HKCU\\Software\\Microsoft\\Windows\\CurrentVersion\\Uninstall'
+const app = 'C:\\Some Tools\\应用 程序\\DSH'
+const dshHome = 'C:\\Li & 李 home\\.dsh'
+const screens = join(built, 'screens')
+let windows, display, user, command
+
+before(async () => {
+  fs.rmSync(screens, { recursive: true, force: true })
+  fs.mkdirSync(screens)
+  const options = ['-displayfd', '1', '-screen', '0', '800x500x24', '-fbdir', screens]
+  display = spawn('Xvfb', options, { stdio: ['ignore', 'pipe', 'ignore'] })
+  const [number] = await once(display.stdout, 'data')
+  windows = await createWindows({ DISPLAY: `:${Number(number)}`, DSH_HOME: dshHome })
+  windows.createApp(app)
+  user = windows.compile('user')
+  command = `${windows.store}\\bin\\dsh-codex-setup.exe`
+})
+after(() => {
+  windows?.close()
+  display.kill()
+})
+
+/** `start` gives the program a console of its own, as Explorer does. */
+const doubleClick = (env) => windows.start('start', [onDriveZ(windowsExecutable)], { env })
+
+/** Waits for a page, saves its picture as `name`.xwd, and presses `button`. */
+async function see(name, text, button) {
+  const { stdout } = succeeded(await windows.run(user, [text]))
+  await sleep(300)
+  fs.copyFileSync(join(screens, 'Xvfb_screen0'), join(screens, `${name}.xwd`))
+  if (button) succeeded(await windows.run(user, [text, button]))
+  return stdout
+}
+
+const bundles = () =>
+  JSON.parse(windows.read(`${dshHome}\\profiles\\desktop\\package.json`)).dsh.profile.bundles
+
+test('without an App the window says where it looked, in the language of Windows', async () => {
+  doubleClick({ LC_ALL: 'zh_CN.UTF-8' })
+  const page = await see('no-app-zh', '未找到可用的 DeepSeek Harness', '关闭')
+  assert.match(page, /the registry[^]*选择应用/)
+})
+
+test('the window finds the App in the registry, fails, is cancelled, and then installs', async () => {
+  const key = `${uninstall}\\1bf39983-50d0-5fe0-9ef4-cece76f67c5e`
+  succeeded(await windows.run('reg', ['add', key, '/v', 'InstallLocation', '/d', app]))
+  windows.write(`${windows.home}\\.codex\\config.toml`, '[features]\nplugins = false\n')
+  const { registry } = windows
+  registry.intercept = (_, response) => response.writeHead(404).end()
+  doubleClick()
+  assert.ok((await see('start', 'Use Codex in DeepSeek Harness', 'Install')).includes(app))
+  assert.match(await see('failure', 'The connection failed'), /Cause: .*404[^]*Fix: /)
+  assert.match(windows.read(`${windows.store}\\logs\\window.log`), /Fetching Codex[^]*error: .*404/)
+
+  const tarball = fs
+    .readdirSync(join(built, '../../.cache/codex'))
+    .find((it) => /^codex.*win32/.test(it))
+  registry.intercept = (_, response) => {
+    const file = join(built, '../../.cache/codex', tarball)
+    response.writeHead(200, { 'content-length': fs.statSync(file).size })
+    return fs.createReadStream(file, { end: 40_000_000 }).pipe(response, { end: false })
+  }
+  succeeded(await windows.run(user, ['The connection failed', 'Try again']))
+  await see('progress', ': 40 of', 'Cancel')
+  succeeded(await windows.run(user, ['Use Codex in DeepSeek Harness']))
+  assert.ok(!windows.has(dshHome))
+
+  registry.intercept = () => false
+  succeeded(await windows.run(user, ['Use Codex in DeepSeek Harness', 'Install']))
+  await see('sign-in', 'Sign in to Codex', 'Later')
+  await see('ready', 'Codex is installed', 'Open DSH')
+  await until('the App to open', () => windows.has(`${app}\\opened`))
+  assert.equal(bundles().at(-1), 'dsh-codex-setup')
+  const entry = await windows.registryKey(`${uninstall}\\dsh-codex-setup`)
+  assert.deepEqual([entry.DisplayName, entry.DisplayVersion], ['Codex for DSH', version])
+})
+
+test('a run without arguments whose output is read opens no window', async () => {
+  assert.match(succeeded(await windows.setup([])).stdout, /already|up to date/i)
+})
+
+test('the running executable updates itself', async () => {
+  const folder = join(windows.dir, 'releases')
+  fs.mkdirSync(folder)
+  fs.copyFileSync(next.executable, join(folder, `dsh-codex-setup-${next.version}-win32-x64.exe`))
+  const key = { DSH_CODEX_UPDATE_PRIVATE_KEY: updateKey() }
+  succeeded(await dist('manifest', ['sign', folder, '--version', next.version], key))
+  const { url, close } = await mirror(folder)
+  after(close)
+
+  succeeded(await windows.run(command, ['update'], { env: { DSH_CODEX_UPDATE_URL: url } }))
+  const status = JSON.parse(succeeded(await windows.run(command, ['status', '--json'])).stdout)
+  assert.deepEqual([status.version, status.profiles[0].version], [next.version, next.version])
+  const entry = await windows.registryKey(`${uninstall}\\dsh-codex-setup`)
+  assert.equal(entry.DisplayVersion, next.version)
+})
+
+test('Uninstall in Installed apps removes the plugin, the store and the entry', async () => {
+  const { UninstallString } = await windows.registryKey(`${uninstall}\\dsh-codex-setup`)
+  const [, program, args] = /^"(.+)" (.+)$/.exec(UninstallString)
+  windows.start('start', [program, ...args.split(' ')])
+  await see('confirm', 'Remove Codex from DSH?', 'Cancel')
+  await see('installed', 'Repair checks every file', 'Remove')
+  succeeded(await windows.run(user, ['Remove Codex from DSH?', 'Remove']))
+  await see('removed', 'Codex was removed', 'Close')
+  assert.ok(!bundles().includes('dsh-codex-setup'))
+  assert.ok(!windows.has(windows.store))
+  assert.equal(await windows.registryKey(`${uninstall}\\dsh-codex-setup`), undefined)
+})

@@ -1,0 +1,131 @@
+// A scratch Windows machine under Wine. `scripts/cross` makes what it is copied from.
+import { execFileSync, spawn } from 'node:child_process'
+import { once } from 'node:events'
+import fs from 'node:fs'
+import { userInfo } from 'node:os'
+import { dirname, join } from 'node:path'
+import { createApp } from '../support/app.mjs'
+import { cache, dshScript, root } from '../support/fixtures.mjs'
+import { codexConfig, startModel } from '../support/model.mjs'
+import { startRegistry } from '../support/registry.mjs'
+
+export const cross = join(cache, 'cross')
+export const built = join(root, 'target', 'cross')
+export const windowsExecutable = join(built, 'dsh-codex-setup.exe')
+
+/** The same source as a later release. Both builds trust `updateKey`. */
+export const next = { version: '99.0.0', executable: join(built, 'next.exe') }
+export const updateKey = () => fs.readFileSync(join(cross, 'update-key.pem'), 'utf8')
+
+/** A file of this machine, as Wine names it. */
+export const onDriveZ = (path) => `Z:${path.replaceAll('/', '\\')}`
+
+/** Call `windows.close()` when done. */
+export async function createWindows(extraEnv = {}) {
+  const dir = fs.mkdtempSync(join(cross, 'machine-'))
+  const prefix = join(dir, 'prefix')
+  // Links for the system's 700 MB, which nothing changes; copies for the registry.
+  execFileSync('cp', ['-al', join(cross, 'wine'), prefix])
+  execFileSync('sh', ['-c', 'cp --remove-destination "$0"/*.reg "$1"', join(cross, 'wine'), prefix])
+  const registry = await startRegistry()
+  const model = await startModel()
+  const env = {
+    PATH: '/usr/bin:/bin',
+    HOME: dir,
+    LANG: 'C.UTF-8',
+    WINEPREFIX: prefix,
+    WINEDEBUG: '-all',
+    WINEDLLOVERRIDES: 'mscoree=;mshtml=;winemenubuilder.exe=',
+    DSH_TELEMETRY_DISABLED: '1',
+    NODE_COMPILE_CACHE: onDriveZ(join(cross, 'compile-cache')),
+    ...extraEnv,
+  }
+  const home = `C:\\users\\${userInfo().username}`
+  let runs = 0
+
+  const windows = {
+    dir,
+    env,
+    home,
+    store: `${home}\\AppData\\Local\\dsh-codex-setup`,
+    registry,
+    model,
+
+    /** Where a path on drive C is on this machine. */
+    file: (path) => join(prefix, 'drive_c', ...path.slice(3).split('\\')),
+    has: (path) => fs.existsSync(windows.file(path)),
+    read: (path) => fs.readFileSync(windows.file(path), 'utf8'),
+    write(path, content) {
+      fs.mkdirSync(dirname(windows.file(path)), { recursive: true })
+      fs.writeFileSync(windows.file(path), content)
+      return path
+    },
+
+    /** Output goes to files: Wine's services would hold a pipe open, and Node cannot write to one. */
+    start(program, args, options = {}) {
+      const logs = ['out', 'err'].map((name) => join(dir, `${++runs}.${name}`))
+      const files = logs.map((log) => fs.openSync(log, 'w'))
+      const child = spawn('wine', [program, ...args], {
+        cwd: windows.file(home),
+        env: { ...env, ...options.env },
+        stdio: ['ignore', ...files],
+        timeout: 400_000,
+        killSignal: 'SIGKILL',
+      })
+      files.forEach((file) => fs.closeSync(file))
+      const done = once(child, 'exit').then(([code, signal]) => {
+        const [stdout, stderr] = logs.map((log) => fs.readFileSync(log, 'utf8'))
+        return { code, signal, stdout, stderr }
+      })
+      return { child, done }
+    },
+    run: (program, args, options) => windows.start(program, args, options).done,
+    setup: (args, options) => windows.run(windowsExecutable, args, options),
+
+    /** A key's values by name; `undefined` if there is no such key. */
+    async registryKey(key) {
+      const file = join(dir, `${++runs}.reg`)
+      if ((await windows.run('reg', ['export', key, onDriveZ(file)])).code !== 0) return undefined
+      const [, own] = fs.readFileSync(file, 'utf16le').split('\r\n\r\n')
+      const values = [...own.matchAll(/^"(.+?)"=(.*)$/gm)]
+      return Object.fromEntries(
+        values.map(([, name, value]) => [name, value[0] === '"' ? JSON.parse(value) : value]),
+      )
+    },
+
+    /** Compiles a program of `programs/` to `path` on this machine. */
+    compile(name, path = join(dir, `${name}.exe`)) {
+      const source = join(import.meta.dirname, 'programs', `${name}.c`)
+      execFileSync('x86_64-w64-mingw32-gcc', ['-municode', source, '-lshlwapi', '-o', path])
+      return path
+    },
+
+    /** The stand-in App in `folder`, around Node for Windows. */
+    createApp(folder) {
+      const { executable, resources } = createApp(windows.file(folder), { layout: 'windows' })
+      fs.renameSync(executable, join(dirname(executable), 'electron.cjs'))
+      windows.compile('app', executable)
+      const bin = join(resources, 'runtime', 'bin')
+      const pnpm = onDriveZ(fs.realpathSync(join(bin, 'pnpm')))
+      for (const name of ['node', 'pnpm']) fs.rmSync(join(bin, name))
+      fs.linkSync(join(cross, 'node', 'node.exe'), join(bin, 'node.exe'))
+      fs.writeFileSync(join(bin, 'pnpm.cmd'), `@"%~dp0node.exe" "${pnpm}" %*\r\n`)
+      fs.writeFileSync(join(resources, 'runtime', 'real-cli.txt'), onDriveZ(dshScript))
+    },
+
+    /** Ends the programs of this prefix, and no others. */
+    shutDown: () => execFileSync('sh', ['-c', 'wineserver --kill; wineserver --wait'], { env }),
+
+    close() {
+      windows.shutDown()
+      registry.close()
+      model.close()
+      fs.rmSync(dir, { recursive: true, force: true, maxRetries: 10 })
+    },
+  }
+  windows.write(`${home}\\.npmrc`, `registry=${registry.url}/\r\nupdate-notifier=false\r\n`)
+  windows.write(`${home}\\.codex\\config.toml`, codexConfig(model))
+  // Without this, Wine stops and starts its services between commands.
+  execFileSync('wineserver', ['--persistent=600'], { env, stdio: 'ignore' })
+  return windows
+}
