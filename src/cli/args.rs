@@ -31,7 +31,7 @@ pub enum Command {
     /// Open the window, as a double-click does on Windows and macOS
     Window(super::window::Args),
     /// Install for this user, unattended; a fleet runs this at each logon
-    Logon(super::launch::Args),
+    Logon(super::launch::Launch),
     /// Check a policy and make it this machine's; for administrators
     PlacePolicy(super::machine::PlacePolicy),
     /// Serve the plugin on standard input and output; DSH starts this itself
@@ -144,6 +144,11 @@ mod tests {
         let options = read("x --profile a --json install --profile=b --yes").unwrap().options;
         assert_eq!(options.profiles, ["a", "b"]);
         assert!(options.json && options.yes);
+    }
+
+    #[test]
+    fn every_command_s_grammar_is_sound() {
+        <Arguments as clap::CommandFactory>::command().debug_assert();
     }
 
     #[test]

@@ -6,7 +6,7 @@ use crate::error::{Exit, Result};
 
 /// Options of the commands that the desktop starts, with no terminal.
 #[derive(Debug, Default, clap::Args)]
-pub struct Args {
+pub struct Launch {
     /// Set on the second start, which has a hidden console
     #[arg(long, hide = true)]
     relaunched: bool,
@@ -22,7 +22,7 @@ pub fn is_double_click() -> bool {
         && std::env::current_exe().is_ok_and(|path| crate::store::app_bundle::of(&path).is_some());
 }
 
-impl Args {
+impl Launch {
     /// Runs `command` so that no console window stays on the screen.
     ///
     /// Windows gives a new console to every child of a process that has none. So a process that

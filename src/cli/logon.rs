@@ -8,7 +8,7 @@ use crate::setup::{self, Observer, Request, Step};
 use crate::store::{Store, files};
 
 /// Nobody is watching, so it asks nothing, and it leaves a log of its last run.
-pub fn run(args: &launch::Args, options: &Options) -> Result<Exit> {
+pub fn run(args: &launch::Launch, options: &Options) -> Result<Exit> {
     args.without_console("logon", || {
         if setup::target::is_system_account() {
             return Err(Error::new(Exit::Usage, "`logon` never runs as root or SYSTEM")

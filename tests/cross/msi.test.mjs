@@ -89,6 +89,7 @@ test('a silent install places the executable and the policy, and touches no user
   )
   assert.deepEqual([machine.installed, machine.version, machine.policyError], [true, version, null])
   assert.ok(!windows.has(windows.store))
+  assert.match((await windows.run(program, ['update'])).stderr, /administrator/)
 })
 
 test('a logon without DSH only leaves a log, and a later one installs', async () => {

@@ -80,14 +80,14 @@ describe('the pkg', { skip: process.getuid() !== 0 && 'needs root' }, () => {
   test('a user can neither replace the executable nor the policy', async () => {
     const placed = await mac.shell(`as li ${program} place-policy update.mode=auto`)
     assert.match(placed.stderr, /Permission denied[^]*as an administrator/)
-    assert.match((await mac.shell(`as li ${program} update`)).stderr, /administrator/)
+    assert.notEqual((await mac.shell(`as li touch ${program}`)).code, 0)
   })
 
   test('DSH boots after an uninstall, and `--users` also cleans up after each user', async () => {
     const uninstall = '/opt/dsh-codex-setup/dsh-codex-uninstall'
     succeeded(await mac.shell(uninstall))
     assert.ok(!mac.has(program) && fs.readdirSync(mac.file('/Library/LaunchAgents')).length === 0)
-    assert.match((await turn()).stderr, /CODEX_UNAVAILABLE/)
+    assert.match((await turn()).stderr, /Codex is unavailable/)
 
     succeeded(await mac.install(pkg))
     succeeded(await mac.shell(`${uninstall} --users`))

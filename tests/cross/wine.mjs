@@ -63,7 +63,8 @@ export async function createWindows(extraEnv = {}) {
 
     /** Output goes to files: Wine's services would hold a pipe open, and Node cannot write to one. */
     start(program, args, options = {}) {
-      const logs = ['out', 'err'].map((name) => join(dir, `${++runs}.${name}`))
+      runs += 1
+      const logs = ['out', 'err'].map((name) => join(dir, `${runs}.${name}`))
       const files = logs.map((log) => fs.openSync(log, 'w'))
       const child = spawn('wine', [program, ...args], {
         cwd: windows.file(home),

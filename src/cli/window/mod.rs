@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(long)]
     remove: bool,
     #[command(flatten)]
-    launch: launch::Args,
+    launch: launch::Launch,
 }
 
 pub(super) fn run(args: &Args, options: &Options) -> Result<Exit> {
