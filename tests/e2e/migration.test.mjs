@@ -41,6 +41,9 @@ function publishPeer() {
 
 test('the peer is named as a clash, and stays without --replace', async () => {
   publishPeer()
+  // The peer's older Codex refuses a feature that it does not know.
+  const codexConfig = join(world.codexHome, 'config.toml')
+  world.write(codexConfig, readFileSync(codexConfig, 'utf8').replace(/^unbounded_.*/m, ''))
   succeeded(await web.plugin(['add', `${peer}@0.1.20`]))
   const config = {
     modelProvider: 'scripted',
@@ -54,7 +57,8 @@ test('the peer is named as a clash, and stays without --replace', async () => {
   )
   const dsh = await startWeb(world)
   sessionId = await dsh.createSession()
-  assert.match((await dsh.prompt(sessionId, 'the word is quince')).text, /quince/)
+  const { text, end } = await dsh.prompt(sessionId, 'the word is quince')
+  assert.match(text, /quince/, JSON.stringify(end))
   await dsh.stop()
 
   const { code, stderr } = await world.setup([])
