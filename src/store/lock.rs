@@ -14,8 +14,20 @@ const TIMEOUT_VARIABLE: &str = "DSH_CODEX_LOCK_TIMEOUT";
 /// The holder may be downloading Codex over a slow line.
 const PATIENCE: Duration = Duration::from_secs(900);
 
-/// The folders that a store can hold before its first install.
-const EARLY_FOLDERS: [&str; 4] = ["cache", "codex", "logs", "update"];
+/// What a store can hold before its first install.
+const EARLY_ENTRIES: &[&str] = &[
+    ".DS_Store",
+    "cache",
+    "codex",
+    "codex-mode.json",
+    "logs",
+    "pins.json",
+    "policy.toml",
+    "settings.json",
+    "settings.lock",
+    "update",
+    "update.lock",
+];
 
 #[derive(Debug)]
 pub struct Lock {
@@ -74,10 +86,7 @@ fn patience() -> Result<Duration> {
 fn refuse_foreign_folder(store: &Store) -> Result<()> {
     let is_ours = |path: &Path| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        EARLY_FOLDERS.contains(&&*name)
-            || name.starts_with(".tmp")
-            || name == ".DS_Store"
-            || path.extension().is_some_and(|it| it == "json" || it == "lock" || it == "toml")
+        EARLY_ENTRIES.contains(&&*name) || name.starts_with(".tmp")
     };
     let mut entries = fs::read_dir(store.root()).into_iter().flatten().flatten();
     match entries.find(|entry| !is_ours(&entry.path())) {

@@ -5,7 +5,7 @@ import { realpathSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, test } from 'node:test'
 import { codexBinary, codexVersions, executable } from '../support/fixtures.mjs'
-import { run, start, succeeded, until } from '../support/processes.mjs'
+import { descendants, run, start, succeeded, until } from '../support/processes.mjs'
 import { anotherBuild, ours, profileOf, report, startHeld, switchOff } from '../support/setup.mjs'
 import { createWorld, defaultModel } from '../support/world.mjs'
 
@@ -51,7 +51,8 @@ test('a dry run prints the plan, and neither it nor status nor remove writes any
 })
 
 test('a folder of other files is not taken for the store', async () => {
-  const { code, stderr } = await world.setup([], { env: { DSH_CODEX_HOME: world.home } })
+  const notes = world.write(join(world.dir, 'documents', 'notes.json'), '{}')
+  const { code, stderr } = await world.setup([], { env: { DSH_CODEX_HOME: join(notes, '..') } })
   assert.equal(code, 2)
   assert.match(stderr, /holds other files/)
 })
@@ -149,6 +150,7 @@ test('an upgrade goes beside the running sidecar, and leaves a switched-off plug
   assert.notEqual(web.installation().sidecar, old)
   assert.equal(realpathSync(command), web.installation().sidecar)
   assert.ok(existsSync(old))
+  assert.ok(descendants(running.child.pid).some((child) => child.command === `${old} bridge`))
   assert.equal(readdirSync(join(web.dir, '.dsh-codex-setup')).length, 1)
 })
 
