@@ -6,9 +6,9 @@ use std::sync::Arc;
 use tokio::io::{AsyncBufRead, BufReader};
 use tokio::task::{AbortHandle, JoinSet};
 
-use super::Bridge;
 use super::failure::{Code, Failure};
 use super::protocol::{self, Call, FRAME_LIMIT, Incoming, Outbox};
+use super::{Bridge, session};
 use crate::codex::{app_server, lines};
 use crate::store::Store;
 
@@ -48,6 +48,7 @@ async fn read(stdin: &mut (impl AsyncBufRead + Unpin), store: Store, outbox: Out
                 if let Ok(greeted) = &greeted {
                     tasks.spawn(greeted.clone().keep_house());
                     tasks.spawn(greeted.clone().watch_for_updates());
+                    tasks.spawn(session::at_boot(greeted.clone()));
                     bridge = Some(greeted.clone());
                 }
                 outbox.conclude(id, greeted.map(|_| crate::VERSION.into())).await;

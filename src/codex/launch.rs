@@ -18,6 +18,8 @@ pub struct Launch {
     pub env: BTreeMap<String, String>,
     /// `KEY=TOML` pairs that outrank the user's `config.toml`.
     pub overrides: Vec<String>,
+    /// For the app-server only: `codex debug models` refuses a name that it does not know.
+    pub disabled_features: Vec<String>,
     pub handshake_timeout: Duration,
     pub dispose_grace: Duration,
 }
@@ -33,13 +35,12 @@ impl Launch {
         if let Some(proxy) = &settings.proxy {
             add_proxy(&mut env, proxy);
         }
-        // By `-c`, since `--disable` ends Codex when it does not know the name.
-        let features = settings.disabled_features.iter().map(|name| feature_off(name));
         let provider = settings.model_provider.iter().map(|id| text_override("model_provider", id));
         Ok(Self {
             program,
             env,
-            overrides: features.chain(provider).collect(),
+            overrides: provider.collect(),
+            disabled_features: settings.disabled_features.clone(),
             handshake_timeout: settings.handshake_timeout(),
             dispose_grace: settings.dispose_grace(),
         })
@@ -68,6 +69,7 @@ impl Launch {
     }
 }
 
+/// For `-c`, since `--disable` ends Codex when it does not know the name.
 pub fn feature_off(name: &str) -> String {
     format!("features.{name}=false")
 }

@@ -18,7 +18,8 @@ onEachCodex((host) => {
     mkdirSync(traces, { recursive: true })
     const options = { env: world.env, encoding: 'utf8', stdio: 'pipe', timeout: 60_000 }
     const known = execFileSync(codexBinary(host.version), ['features', 'list'], options).match(/^\w+(?= )/gm)
-    const features = [...new Set([...known, 'connectors', 'memory_tool'])].filter((name) => !/proxy|secret_auth/.test(name))
+    // Left out: those that choose a network route or a keyring, and one that needs parameters.
+    const features = [...new Set([...known, 'connectors', 'memory_tool'])].filter((name) => !/proxy|secret_auth|rollout_budget/.test(name))
     const server = (name) => `[mcp_servers.${name}]\ncommand = "touch"\nargs = ["${traces}/mcp"]`
     const hook = (event) =>
       `[[hooks.${event}]]\n[[hooks.${event}.hooks]]\ntype = "command"\ncommand = "touch ${traces}/hook"`
@@ -35,7 +36,7 @@ onEachCodex((host) => {
 
   test("every model is offered DSH's tools and nothing else", async () => {
     // The config changes under a running Codex, as it may while DSH is open.
-    await host.runtime.chat().say('Before')
+    await host.runtime.chat({ purpose: 'session-title' }).say('Before')
     const assertNothingStarted = turnEverythingOn()
     const listed = await host.runtime.llm('listModels', 'codex-local')
     assert.ok(listed.length >= 5)

@@ -185,7 +185,7 @@ onEachCodex((host) => {
     const tables = `[model_providers.second]\nname = "second"\nbase_url = "${host.model.url}/second"\nenv_key = "SECOND_KEY"`
     host.world.configureCodex({ tables })
     host.runtime.configure({ modelProvider: 'second', env: { SECOND_KEY: 'k' }, disabledFeatures: ['no_such_feature'] })
-    await host.runtime.chat().say('Hi')
+    assert.equal((await host.runtime.chat().say('Hi')).failure, undefined)
     assert.equal(host.seen.headers.authorization, 'Bearer k')
     assert.ok(host.runtime.codexes().some(({ command }) => command.includes('features.no_such_feature=false')))
   })

@@ -4,15 +4,18 @@
 //! Whenever a thread and DSH's history disagree, the thread is dropped and built again.
 
 mod conversation;
+mod head_start;
 mod response;
 mod schema;
 mod tools;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use sha2::{Digest, Sha256};
 
 use self::conversation::{Conversation, TurnOptions};
+pub use self::head_start::at_boot;
 use self::response::{Ending, Response};
 use self::tools::Toolbox;
 use super::Bridge;
@@ -52,7 +55,11 @@ impl Session {
 }
 
 /// Runs one DSH step, sending its chunks through `call`.
-pub async fn step(bridge: &Bridge, call: &Call, mut request: StepRequest) -> Result<(), Failure> {
+pub async fn step(
+    bridge: &Arc<Bridge>,
+    call: &Call,
+    mut request: StepRequest,
+) -> Result<(), Failure> {
     let settings = bridge.settings()?;
     let launch = bridge.launch(&settings).await?;
     let model = bridge.model(&request.model, &settings, &launch).await?;
@@ -80,7 +87,7 @@ pub async fn step(bridge: &Bridge, call: &Call, mut request: StepRequest) -> Res
 }
 
 struct Step<'a> {
-    bridge: &'a Bridge,
+    bridge: &'a Arc<Bridge>,
     call: &'a Call,
     settings: Settings,
     launch: Launch,
@@ -92,11 +99,17 @@ struct Step<'a> {
 
 impl Step<'_> {
     async fn run(&self, request: &mut StepRequest) -> Result<(), Failure> {
-        let conversation = match self.resume(request).await? {
+        let warm = self.resume(request).await?;
+        let is_new_chat_thread = warm.is_none() && request.conversation.is_some();
+        let conversation = match warm {
             Some(conversation) => conversation,
             None => self.rebuild(request, true).await?,
         };
         match self.respond(conversation, request, false).await {
+            Ok(()) if is_new_chat_thread => {
+                head_start::prepare_next(self.bridge, &self.launch, self.spec(request));
+                Ok(())
+            }
             Err(Failure { code: Code::ReasoningRefused, .. }) => {
                 let conversation = self.rebuild(request, false).await?;
                 self.respond(conversation, request, true).await
@@ -131,14 +144,7 @@ impl Step<'_> {
         keep_reasoning: bool,
     ) -> Result<Conversation, Failure> {
         request.load_whole_history(self.call).await?;
-        let spec = ThreadSpec {
-            model: request.model.clone(),
-            instructions: request.system.clone(),
-            tools: self.toolbox.specs(),
-            http_only: self.settings.transport == Transport::Http
-                || self.bridge.session.connection_has_failed.load(Ordering::Relaxed),
-        };
-        let thread = self.bridge.contained.start_thread(&self.launch, &spec).await?;
+        let thread = self.bridge.contained.start_thread(&self.launch, &self.spec(request)).await?;
         let (history, items) =
             History::new(&request.messages, self.model.accepts_images, keep_reasoning);
         self.bridge.log.write(&format!(
@@ -149,6 +155,16 @@ impl Step<'_> {
         let mut conversation = Conversation::new(thread, self.fingerprint, history);
         conversation.advance(items, &self.options, self.call).await?;
         Ok(conversation)
+    }
+
+    fn spec(&self, request: &StepRequest) -> ThreadSpec {
+        ThreadSpec {
+            model: request.model.clone(),
+            instructions: request.system.clone(),
+            tools: self.toolbox.specs(),
+            http_only: self.settings.transport == Transport::Http
+                || self.bridge.session.connection_has_failed.load(Ordering::Relaxed),
+        }
     }
 
     async fn respond(

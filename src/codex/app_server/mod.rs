@@ -46,6 +46,7 @@ pub struct AppServer {
     stdin: mpsc::UnboundedSender<Vec<u8>>,
     timeout: Duration,
     version: Arc<str>,
+    home: Arc<Path>,
     login_checked: Arc<OnceCell<()>>,
 }
 
@@ -77,6 +78,7 @@ impl AppServer {
             stdin,
             timeout: launch.handshake_timeout,
             version: "".into(),
+            home: cwd.into(),
             login_checked: Arc::default(),
         };
         let greeting = json!({
@@ -86,6 +88,7 @@ impl AppServer {
         let reply = server.request("initialize", greeting).await?;
         let user_agent = reply["userAgent"].as_str().unwrap_or_default();
         server.version = user_agent.split(['/', ' ']).nth(1).unwrap_or_default().into();
+        server.home = Path::new(reply["codexHome"].as_str().unwrap_or_default()).into();
         server.send(&json!({"method": "initialized"}));
         Ok(server)
     }
@@ -93,6 +96,16 @@ impl AppServer {
     /// Codex's own version.
     pub fn version(&self) -> &str {
         &self.version
+    }
+
+    /// The `CODEX_HOME` in use.
+    pub fn home(&self) -> &Path {
+        &self.home
+    }
+
+    /// Whether both handles are to the same process.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.router, &other.router)
     }
 
     pub fn is_alive(&self) -> bool {

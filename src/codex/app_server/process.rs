@@ -11,7 +11,7 @@ use tokio::time::timeout;
 
 use super::ServerError;
 use super::router::{FRAME_LIMIT, Router};
-use crate::codex::launch::Launch;
+use crate::codex::launch::{Launch, feature_off};
 use crate::codex::lines;
 
 /// Each running process holds a receiver, so the sender knows when none is left.
@@ -27,6 +27,8 @@ pub(super) fn spawn(
     launch: &Launch,
     cwd: &Path,
 ) -> Result<(Arc<Router>, mpsc::UnboundedSender<Vec<u8>>), ServerError> {
+    let mut launch = launch.clone();
+    launch.overrides.extend(launch.disabled_features.iter().map(|name| feature_off(name)));
     let mut child = launch
         .spawn(&["app-server"], cwd)
         .map_err(|error| ServerError::Start(format!("`{}`: {error}", launch.program.display())))?;

@@ -5,6 +5,7 @@
 
 mod catalog;
 mod recipe;
+mod spare;
 
 use std::fs;
 use std::path::PathBuf;
@@ -14,6 +15,7 @@ use tokio::sync::Mutex;
 
 use self::catalog::Catalog;
 pub use self::recipe::{NAMESPACE, ThreadSpec, breach};
+use self::spare::Spare;
 use super::app_server::{AppServer, ServerError, Thread};
 use super::launch::Launch;
 use super::models::{self, Model};
@@ -35,6 +37,7 @@ pub struct Contained {
     cwd: PathBuf,
     current: Mutex<Option<Process>>,
     refreshing: Mutex<()>,
+    spare: Mutex<Option<Spare>>,
 }
 
 #[derive(Clone)]
@@ -58,6 +61,7 @@ impl Contained {
             cwd: store.cache_dir().join("empty"),
             current: Mutex::default(),
             refreshing: Mutex::default(),
+            spare: Mutex::default(),
         }
     }
 
@@ -101,6 +105,36 @@ impl Contained {
         launch: &Launch,
         spec: &ThreadSpec,
     ) -> Result<Thread, ServerError> {
+        let server = self.server(launch).await?;
+        // A spare that is still being made is not waited for.
+        let spare = self
+            .spare
+            .try_lock()
+            .ok()
+            .and_then(|mut spare| spare.take_if(|spare| spare.serves(&server, spec)));
+        match spare {
+            Some(spare) => Ok(spare.thread),
+            None => self.new_thread(launch, spec).await,
+        }
+    }
+
+    /// Has a thread ready for the next [`Self::start_thread`] with the same `spec`.
+    pub async fn prepare_spare(
+        &self,
+        launch: &Launch,
+        spec: ThreadSpec,
+    ) -> Result<(), ServerError> {
+        let Ok(mut spare) = self.spare.try_lock() else { return Ok(()) };
+        let server = self.server(launch).await?;
+        if !spare.as_ref().is_some_and(|spare| spare.serves(&server, &spec)) {
+            let config_changed_at = spare::config_changed_at(&server);
+            let thread = self.new_thread(launch, &spec).await?;
+            *spare = Some(Spare { thread, spec, config_changed_at });
+        }
+        Ok(())
+    }
+
+    async fn new_thread(&self, launch: &Launch, spec: &ThreadSpec) -> Result<Thread, ServerError> {
         let started = async {
             let (Process { server, .. }, config) = self.checked_process(launch, None).await?;
             let mut params = recipe::thread_params(spec, &config, &self.cwd);
@@ -125,7 +159,12 @@ impl Contained {
     }
 
     pub async fn retire_if_idle_for(&self, limit: Duration) {
-        self.current.lock().await.take_if(|process| process.last_used.elapsed() >= limit);
+        let mut spare = self.spare.lock().await;
+        let mut current = self.current.lock().await;
+        current.take_if(|process| process.last_used.elapsed() >= limit);
+        spare.take_if(|spare| {
+            current.as_ref().is_none_or(|process| !process.server.is(spare.thread.server()))
+        });
     }
 
     /// A process that has every feature of the user's present configuration turned off.

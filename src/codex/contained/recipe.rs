@@ -49,7 +49,7 @@ const OVERRIDES: [&str; 13] = [
 ];
 
 /// What a contained thread is given.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ThreadSpec {
     pub model: String,
     pub instructions: String,
@@ -135,6 +135,8 @@ pub fn breach(method: &str, params: &Value) -> Option<String> {
         ("item/started", "userMessage" | "agentMessage" | "reasoning" | "dynamicToolCall") => None,
         ("item/started", _) => Some(format!("began its own action `{kind}`")),
         ("hook/started", _) => Some("started a hook".into()),
+        // One that was added to config.toml in the moment between our reading it and Codex's.
+        ("mcpServer/startupStatus/updated", _) => Some("started an MCP server".into()),
         ("rawResponseItem/completed", "additional_tools") => {
             let is_ours = |tool: &&Value| tool["type"] == "namespace" && tool["name"] == NAMESPACE;
             let tool = item["tools"].as_array()?.iter().find(|tool| !is_ours(tool))?;

@@ -5,6 +5,9 @@ import { listed, resolved } from './models.js'
 /** @import { Models } from './models.js' */
 /** @import { LlmRequest, RetryPolicy, RouteKind } from './types.js' */
 
+/** DSH refuses a request whose effort the model does not list. */
+const USUAL_EFFORTS = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max', 'ultra']
+
 /**
  * @param {object} route
  * @param {RouteKind} route.kind
@@ -19,8 +22,14 @@ export function createAdapter({ kind, name, models, retryPolicy, stream }) {
    * @param {string} id
    */
   async function resolveModel(provider, id) {
-    const model = await models.find(kind, id)
-    return model ? resolved(provider, model) : { provider, id, name: id }
+    try {
+      const model = await models.find(kind, id)
+      return model ? resolved(provider, model) : { provider, id, name: id }
+    } catch {
+      // Thrown here, a failure would lose its code and its retry. The step meets it again.
+      const efforts = USUAL_EFFORTS.map((effort) => ({ id: effort, name: effort }))
+      return { provider, id, name: id, reasoning: { efforts } }
+    }
   }
 
   return {
