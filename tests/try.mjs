@@ -19,10 +19,14 @@ const profile = values.web ? 'web' : 'headless'
 /** Has the route's own shell tool print a random number, then repeats what it printed. */
 function script({ tools, toolResult }) {
   const command = 'echo $RANDOM'
-  if (toolResult !== undefined) return say(`The scripted model ran \`${command}\`: ${toolResult.trim()}`)
+  if (toolResult !== undefined)
+    return say(`The scripted model ran \`${command}\`: ${toolResult.trim()}`)
   if (tools.length === 0) return say('A random number')
   if (tools.some(({ namespace }) => namespace === 'dsh')) {
-    return [think('A shell can do this.'), call('bash', { command, description: 'Print a random number' })]
+    return [
+      think('A shell can do this.'),
+      call('bash', { command, description: 'Print a random number' }),
+    ]
   }
   return call('exec_command', { cmd: command }, { namespace: undefined })
 }
@@ -49,18 +53,26 @@ try {
   }
   // Always in the scratch home, so that nothing is added to the user's own.
   console.error(succeeded(await world.setup(['--profile', profile])).stdout)
-  const listed = succeeded(await world.setup(['models', '--json'], { env: { CODEX_HOME: undefined, ...env } }))
+  const listed = succeeded(
+    await world.setup(['models', '--json'], { env: { CODEX_HOME: undefined, ...env } }),
+  )
   world.patchDsh([defaultModel('codex-local', JSON.parse(listed.stdout).models[0].id)])
 
   const web = ['--port', '0', ...(values['no-open'] ? ['--no-open'] : [])]
-  console.error(values.web ? `Choose ${world.workspace} as the workspace. Ctrl-C ends it.` : `> ${task}`)
-  const dsh = spawn(process.execPath, [dshScript, '--profile', profile, ...(values.web ? web : [task])], {
-    cwd: world.workspace,
-    // Opening a browser needs the desktop's variables.
-    env: { ...process.env, ...env },
-    stdio: 'inherit',
-    timeout: values.web ? undefined : 600_000,
-  })
+  console.error(
+    values.web ? `Choose ${world.workspace} as the workspace. Ctrl-C ends it.` : `> ${task}`,
+  )
+  const dsh = spawn(
+    process.execPath,
+    [dshScript, '--profile', profile, ...(values.web ? web : [task])],
+    {
+      cwd: world.workspace,
+      // Opening a browser needs the desktop's variables.
+      env: { ...process.env, ...env },
+      stdio: 'inherit',
+      timeout: values.web ? undefined : 600_000,
+    },
+  )
   process.on('SIGTERM', () => dsh.kill())
   process.exitCode = (await once(dsh, 'exit'))[0] ?? 1
 } finally {

@@ -43,7 +43,9 @@ export async function step(ctx, messages) {
 
 export async function toolResult(ctx, megabytes) {
   const conversation = await warmConversation(ctx)
-  const result = 'A line of a very long tool result.\n'.padStart(100, '.').repeat(megabytes * 10_000)
+  const result = 'A line of a very long tool result.\n'
+    .padStart(100, '.')
+    .repeat(megabytes * 10_000)
   return cost(1, async () => {
     const reply = await conversation.turn('Now use a tool', { result })
     if (parseInt(reply.text) !== result.length) throw new Error('the result did not arrive whole')
@@ -55,7 +57,9 @@ export async function imagePrompt(ctx, megabytes) {
   const conversation = await warmConversation(ctx)
   const content = [text('Look at these')]
   while (content.length <= megabytes / 2.5) {
-    const attachment = await ctx.get('attachments').saveImage({ data: noisePng(913), mediaType: 'image/png' })
+    const attachment = await ctx
+      .get('attachments')
+      .saveImage({ data: noisePng(913), mediaType: 'image/png' })
     content.push({ type: 'image', attachment })
   }
   return cost(1, () => conversation.turn(content))

@@ -24,7 +24,8 @@ export const descriptors = ({ pid }) => readdirSync(`/proc/${pid}/fd`).length
 
 /** Processor time of the process's live threads, in milliseconds. */
 export function cpuMs({ pid }) {
-  const nanoseconds = (task) => parseInt(readFileSync(`/proc/${pid}/task/${task}/schedstat`, 'utf8'))
+  const nanoseconds = (task) =>
+    parseInt(readFileSync(`/proc/${pid}/task/${task}/schedstat`, 'utf8'))
   return sum(readdirSync(`/proc/${pid}/task`).map(nanoseconds)) / 1e6
 }
 

@@ -6,7 +6,11 @@ import { model, system, tools } from './workload.mjs'
 /** `overrides` are the `-c` flags that our sidecar uses, so that Codex does the same work. */
 export async function startFloor(world, overrides) {
   const codex = await startAppServer({ env: world.env, cwd: world.workspace, overrides })
-  const functions = tools.map(({ parameters, ...named }) => ({ type: 'function', ...named, inputSchema: parameters }))
+  const functions = tools.map(({ parameters, ...named }) => ({
+    type: 'function',
+    ...named,
+    inputSchema: parameters,
+  }))
 
   function newConversation() {
     const started = codex.request('thread/start', {

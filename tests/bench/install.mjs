@@ -16,7 +16,8 @@ async function inNewHome(measure) {
 for (let round = 0; round < ROUNDS; round++) {
   await inNewHome(async (world) => runs.peer.push(await installPeer(world)))
   await inNewHome(async (world) => {
-    const install = () => world.setup(['--profile', 'web', '--codex-version', peerCodex]).then(succeeded)
+    const install = () =>
+      world.setup(['--profile', 'web', '--codex-version', peerCodex]).then(succeeded)
     runs.ours.push(await timed(install))
     runs.again.push(await timed(install))
     runs.version.push(await timed(() => world.dsh(['--version']).then(succeeded)))
@@ -25,7 +26,12 @@ for (let round = 0; round < ROUNDS; round++) {
 
 function row(label, name, baseline, baselineName, target) {
   const [ours, theirs] = [median(runs[name]), median(runs[baseline])]
-  return [label, `${round(theirs)} ms (${baselineName})`, `${round(ours)} ms (${(theirs / ours).toFixed(1)}x)`, target]
+  return [
+    label,
+    `${round(theirs)} ms (${baselineName})`,
+    `${round(ours)} ms (${(theirs / ours).toFixed(1)}x)`,
+    target,
+  ]
 }
 printTable(
   ['Measure', 'Baseline', 'Ours', 'Target'],

@@ -24,10 +24,17 @@ export async function measureTurns(newConversation, processes) {
   const burst = await timed(() =>
     Promise.all(Array.from({ length: 16 }, () => newConversation().turn('Hello'))),
   )
-  return { first: firstTokens[0], further: median(firstTokens.slice(1)), warm: median(warm), burst, memory }
+  return {
+    first: firstTokens[0],
+    further: median(firstTokens.slice(1)),
+    warm: median(warm),
+    burst,
+    memory,
+  }
 }
 
 export function turnsInDsh(ctx) {
-  const children = () => descendants(process.pid).filter(({ command }) => !command.startsWith('ps '))
+  const children = () =>
+    descendants(process.pid).filter(({ command }) => !command.startsWith('ps '))
   return measureTurns(() => dshConversation(ctx), children)
 }

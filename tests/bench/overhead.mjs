@@ -15,7 +15,9 @@ async function boot(rows) {
   const patch = world.write(`${world.dir}/boot.yml`, JSON.stringify(rows))
   const start = performance.now()
   const dsh = world.startDsh(['--profile', 'web', '--patch', patch, '--no-open', '--port', '0'])
-  await new Promise((resolve) => dsh.child.stdout.on('data', (text) => text.includes('http://') && resolve()))
+  await new Promise((resolve) =>
+    dsh.child.stdout.on('data', (text) => text.includes('http://') && resolve()),
+  )
   const took = performance.now() - start
   dsh.child.kill()
   await dsh.done
@@ -28,7 +30,8 @@ try {
   const measure = async (name, args) => (await runtime.inside(name, args, { module }))[0]
   await sleep(1000)
   const idle = residentMegabytes(runtime.sidecars()[0])
-  const share = ({ sidecar, dsh }) => `${round(sidecar + dsh)} ms (sidecar ${round(sidecar)}, DSH ${round(dsh)})`
+  const share = ({ sidecar, dsh }) =>
+    `${round(sidecar + dsh)} ms (sidecar ${round(sidecar)}, DSH ${round(dsh)})`
   const chunk = await measure('chunk')
   await measure('step', 20)
   const [short, long] = [await measure('step', 200), await measure('step', 2000)]
@@ -47,7 +50,11 @@ try {
       ['Processor time of a warm step at 200 messages', share(short), 'under 5 ms'],
       ['The same at 2,000 messages', `${share(long)}, ${growth.toFixed(1)}x`, 'at most 2x'],
       ['Resident memory of the idle sidecar', `${round(idle)} MB`, 'under 10 MB'],
-      ["Added to DSH's boot", `${round(median(slowdowns))} ms of ${round(median(without))}`, 'at most 20 ms'],
+      [
+        "Added to DSH's boot",
+        `${round(median(slowdowns))} ms of ${round(median(without))}`,
+        'at most 20 ms',
+      ],
     ],
   )
 } finally {

@@ -21,7 +21,12 @@ try {
     const { content } = world.model.requests.at(-1).last
     const images = content?.filter(({ type }) => type === 'input_image').length ?? 0
     if (name === 'imagePrompt' && images !== megabytes / 2.5) throw new Error('an image was lost')
-    rows.push([`${label}, ${megabytes} MB`, `${round(wall)} ms`, `${round(sidecar)} ms`, `${round(peak)} MB`])
+    rows.push([
+      `${label}, ${megabytes} MB`,
+      `${round(wall)} ms`,
+      `${round(sidecar)} ms`,
+      `${round(peak)} MB`,
+    ])
   }
   printTable(['Input', 'Whole turn', "Sidecar's processor time", "Sidecar's peak memory"], rows)
 } finally {

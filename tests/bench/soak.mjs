@@ -42,13 +42,23 @@ try {
     const held = (processes) =>
       `${round(sum(processes.map(privateMegabytes)))} MB, ${sum(processes.map(descriptors))}`
     steps += CONVERSATIONS * 10
-    rows.push([steps, kills, repeats, held([runtime]), held(runtime.sidecars()), held(runtime.codexes())])
+    rows.push([
+      steps,
+      kills,
+      repeats,
+      held([runtime]),
+      held(runtime.sidecars()),
+      held(runtime.codexes()),
+    ])
   }
   everSeen.push(...descendants(runtime.pid))
   await runtime.stop()
   await until('every process to end', () => survivors(everSeen).length === 0, 10_000)
   assert.ok(rows.some(([, kills]) => kills > 0))
-  printTable(['Steps', 'Kills', 'Repeated steps', 'DSH: memory, descriptors', 'Sidecar', 'Codex'], rows)
+  printTable(
+    ['Steps', 'Kills', 'Repeated steps', 'DSH: memory, descriptors', 'Sidecar', 'Codex'],
+    rows,
+  )
   console.log('\nEvery answer was right, and no process is left.')
 } finally {
   await world.close()

@@ -8,7 +8,11 @@ export const system = 'You are a careful coding agent. '.repeat(200)
 export const tools = Array.from({ length: 25 }, (_, number) => {
   const text = (name) => [name, { type: 'string', description: `The ${name} to use. `.repeat(6) }]
   const properties = Object.fromEntries(['path', 'pattern', 'reason'].map(text))
-  return tool(`tool_${number}`, { type: 'object', properties }, 'Does one useful thing. '.repeat(25))
+  return tool(
+    `tool_${number}`,
+    { type: 'object', properties },
+    'Does one useful thing. '.repeat(25),
+  )
 })
 
 /** Answers at once. "use a tool" gets a call, "stream N" gets N deltas, and the rest an echo. */

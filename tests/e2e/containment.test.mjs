@@ -11,22 +11,33 @@ import { noisePng } from '../support/png.mjs'
 import { onEachCodex } from '../support/session.mjs'
 
 onEachCodex((host) => {
+  let known
+
   /** A user who has turned everything on. Each of their programs leaves a file in `traces`. */
   function turnEverythingOn() {
     const { world } = host
     const traces = join(world.dir, 'traces')
     mkdirSync(traces, { recursive: true })
     const options = { env: world.env, encoding: 'utf8', stdio: 'pipe', timeout: 60_000 }
-    const known = execFileSync(codexBinary(host.version), ['features', 'list'], options).match(/^\w+(?= )/gm)
+    known ??= execFileSync(codexBinary(host.version), ['features', 'list'], options).match(
+      /^\w+(?= )/gm,
+    )
     // Left out: those that choose a network route or a keyring, and one that needs parameters.
-    const features = [...new Set([...known, 'connectors', 'memory_tool'])].filter((name) => !/proxy|secret_auth|rollout_budget/.test(name))
+    const features = [...new Set([...known, 'connectors', 'memory_tool'])].filter(
+      (name) => !/proxy|secret_auth|rollout_budget/.test(name),
+    )
     const server = (name) => `[mcp_servers.${name}]\ncommand = "touch"\nargs = ["${traces}/mcp"]`
     const hook = (event) =>
       `[[hooks.${event}]]\n[[hooks.${event}.hooks]]\ntype = "command"\ncommand = "touch ${traces}/hook"`
     const config = codexConfig(host.model, {
       top: `notify = ["touch", "${traces}/notify"]\nweb_search = "live"\ndeveloper_instructions = "Mine"`,
-      tables: [server('plain'), server('"with.dot"'), hook('SessionStart'), hook('Stop')].join('\n'),
-    }).replace(/\[features\][^[]*/, `[features]\n${features.map((name) => `${name} = true\n`).join('')}`)
+      tables: [server('plain'), server('"with.dot"'), hook('SessionStart'), hook('Stop')].join(
+        '\n',
+      ),
+    }).replace(
+      /\[features\][^[]*/,
+      `[features]\n${features.map((name) => `${name} = true\n`).join('')}`,
+    )
     const file = world.write(join(world.codexHome, 'config.toml'), config)
     return () => {
       assert.deepEqual(readdirSync(traces), [])
@@ -44,7 +55,10 @@ onEachCodex((host) => {
       const reply = await host.runtime.chat({ model }).say('Use $skill-creator')
       assert.equal(reply.text, 'ok', `${model}: ${reply.failure?.message}`)
       assert.equal(host.seen.body.model, model)
-      assert.deepEqual(host.seen.tools.map(({ namespace, name }) => `${namespace}.${name}`), ['dsh.echo'])
+      assert.deepEqual(
+        host.seen.tools.map(({ namespace, name }) => `${namespace}.${name}`),
+        ['dsh.echo'],
+      )
       assert.equal(host.seen.instructions, 'You are under test.')
       assert.deepEqual(host.seen.userTexts, ['Use $skill-creator'])
     }
@@ -67,7 +81,8 @@ onEachCodex((host) => {
       custom('exec', 'text("code ran")'),
     ]
     // The response is held open, so that Codex has its go at the calls before it is interrupted.
-    host.model.script = ({ toolResult }) => (toolResult === undefined ? [...attempts, later(1000)] : say('ok'))
+    host.model.script = ({ toolResult }) =>
+      toolResult === undefined ? [...attempts, later(1000)] : say('ok')
     const chat = host.runtime.chat()
     assert.equal((await chat.say('Try')).calls.length, attempts.length)
     assert.equal((await chat.results().step()).text, 'ok')

@@ -55,7 +55,10 @@ test('DSH boots and says what is wrong when a setting is bad or the sidecar is g
 })
 
 test("the row's `provider` and `retryPolicy` are obeyed", async () => {
-  const config = { provider: 'mine', retryPolicy: { maxRetries: 2, backoff: { initialDelayMs: 1 } } }
+  const config = {
+    provider: 'mine',
+    retryPolicy: { maxRetries: 2, backoff: { initialDelayMs: 1 } },
+  }
   replies(...Array(9).fill({ status: 429 }))
   const { stderr } = await headless('Hi', [{ id: 'dsh-codex', config }, defaultModel('mine')])
   assert.match(stderr, /RATE_LIMIT/)
@@ -74,12 +77,15 @@ describe('web', () => {
     assert.equal(chatRequests()[1].thread, chatRequests()[0].thread)
     await kill(web.sidecars())
     assert.match((await web.prompt(session, 'Third')).text, /three/)
-    const prompts = chatRequests().at(-1).userTexts.filter((text) => text.length < 10)
+    const prompts = chatRequests()
+      .at(-1)
+      .userTexts.filter((text) => text.length < 10)
     assert.deepEqual(prompts, ['First', 'Second', 'Third'])
   })
 
   test('an escalation to the level in force runs, and a real one asks', async () => {
-    const escalate = (level) => bash('echo ran', { sandbox_permissions: level, justification: 'Needed' })
+    const escalate = (level) =>
+      bash('echo ran', { sandbox_permissions: level, justification: 'Needed' })
     const asked = () => web.frames.find(({ payload }) => payload.type === 'approval/requested')
     replies(escalate('workspace-write'))
     const sessionId = await web.createSession()
@@ -91,7 +97,11 @@ describe('web', () => {
     replies(escalate('danger-full-access'))
     const turn = web.prompt(sessionId, 'Wider')
     const frame = await until('an approval', asked)
-    await web.respond(frame, { sessionId, approvalId: frame.payload.approvalId, outcome: 'rejected' })
+    await web.respond(frame, {
+      sessionId,
+      approvalId: frame.payload.approvalId,
+      outcome: 'rejected',
+    })
     assert.match((await turn).text, /The tool failed/)
   })
 
@@ -129,7 +139,11 @@ describe('web', () => {
   test('killing DSH leaves no process of ours', async () => {
     replies(bash('true'), [new Promise(() => {})])
     const content = [{ type: 'text', text: 'Go' }]
-    await web.call('session.prompt', { sessionId: await web.createSession(), mode: 'queue', content })
+    await web.call('session.prompt', {
+      sessionId: await web.createSession(),
+      mode: 'queue',
+      content,
+    })
     await until('a request in flight', () => chatRequests().length === 2)
     const ours = descendants(web.pid)
     assert.ok(web.sidecars().length === 1 && web.codexes().length > 0)

@@ -16,7 +16,8 @@ const http = (status, error) => ({ status, body: { error } })
 
 onEachCodex((host) => {
   const threads = () => new Set(host.model.requests.map(({ thread }) => thread)).size
-  const writeCodexConfig = (config) => host.world.write(join(host.world.codexHome, 'config.toml'), config)
+  const writeCodexConfig = (config) =>
+    host.world.write(join(host.world.codexHome, 'config.toml'), config)
 
   test('an unchanged prefix keeps its thread, whatever the tool order or progress lines', async () => {
     host.replies(call('a'))
@@ -63,7 +64,9 @@ onEachCodex((host) => {
 
   test("Codex's errors get DSH's codes, after one attempt", async () => {
     const tooOld = { detail: "The 'x' model requires a newer version of Codex." }
-    const incomplete = (reason) => [{ type: 'response.incomplete', response: { id: 'r', incomplete_details: { reason } } }]
+    const incomplete = (reason) => [
+      { type: 'response.incomplete', response: { id: 'r', incomplete_details: { reason } } },
+    ]
     // Codex would retry most of these, were it left to.
     writeCodexConfig(codexConfig(host.model).replaceAll('_retries = 0', '_retries = 4'))
     for (const [reply, code, words = /./] of [
@@ -71,7 +74,11 @@ onEachCodex((host) => {
       [http(400, { code: 'context_length_exceeded', message: 'Long' }), 'CONTEXT_WINDOW_EXCEEDED'],
       [http(429, { message: 'Slow down' }), 'RATE_LIMIT'],
       [failed('rate_limit_exceeded', 'Rate limit reached. Try again in 2s.'), 'RATE_LIMIT'],
-      [http(429, { type: 'usage_limit_reached', resets_at: 4102488000 }), 'QUOTA', /Jan \w+, 2100.*reset/],
+      [
+        http(429, { type: 'usage_limit_reached', resets_at: 4102488000 }),
+        'QUOTA',
+        /Jan \w+, 2100.*reset/,
+      ],
       [failed('insufficient_quota'), 'QUOTA'],
       [http(401, { message: 'No' }), 'INVALID_CREDENTIAL', /dsh-codex-setup login.*登录/],
       [{ status: 400, body: tooOld }, 'CODEX_TOO_OLD', /dsh-codex-setup update/],
@@ -154,7 +161,10 @@ onEachCodex((host) => {
 
   test('a native action stops the turn', async () => {
     const action = { type: 'search', query: 'x' }
-    host.replies([output({ type: 'web_search_call', id: 'ws_1', status: 'completed', action }), say('Found')])
+    host.replies([
+      output({ type: 'web_search_call', id: 'ws_1', status: 'completed', action }),
+      say('Found'),
+    ])
     const reply = await host.runtime.chat().say('Hi')
     assert.deepEqual([reply.failure.code, reply.text], ['CONTAINMENT_BREACH', ''])
   })
@@ -184,10 +194,18 @@ onEachCodex((host) => {
   test('modelProvider, env and disabledFeatures reach Codex', async () => {
     const tables = `[model_providers.second]\nname = "second"\nbase_url = "${host.model.url}/second"\nenv_key = "SECOND_KEY"`
     host.world.configureCodex({ tables })
-    host.runtime.configure({ modelProvider: 'second', env: { SECOND_KEY: 'k' }, disabledFeatures: ['no_such_feature'] })
+    host.runtime.configure({
+      modelProvider: 'second',
+      env: { SECOND_KEY: 'k' },
+      disabledFeatures: ['no_such_feature'],
+    })
     assert.equal((await host.runtime.chat().say('Hi')).failure, undefined)
     assert.equal(host.seen.headers.authorization, 'Bearer k')
-    assert.ok(host.runtime.codexes().some(({ command }) => command.includes('features.no_such_feature=false')))
+    assert.ok(
+      host.runtime
+        .codexes()
+        .some(({ command }) => command.includes('features.no_such_feature=false')),
+    )
   })
 
   test('a bad setting or a broken config.toml fails the step with its cause', async () => {
@@ -219,9 +237,15 @@ onEachCodex((host) => {
     host.runtime.configure({ modelCacheTtlMs: 0 })
     await until("the user's model", async () => (await list())[0].id === 'my-own')
 
-    const models = [{ id: 'gpt-5.5' }, { id: 'mine', contextWindow: 9000, reasoningEfforts: ['low'] }]
+    const models = [
+      { id: 'gpt-5.5' },
+      { id: 'mine', contextWindow: 9000, reasoningEfforts: ['low'] },
+    ]
     host.runtime.configure({ models, model: 'mine' })
-    assert.deepEqual((await list()).map(({ id }) => id), ['mine', 'gpt-5.5'])
+    assert.deepEqual(
+      (await list()).map(({ id }) => id),
+      ['mine', 'gpt-5.5'],
+    )
     assert.equal((await describe('mine')).context.contextWindow, 9000)
   })
 })

@@ -54,10 +54,17 @@ onEachCodex((host) => {
   })
 
   test('several calls are one step, and a message that arrives meanwhile follows them', async () => {
-    host.replies([think('Plan', 'SECRET'), say('Running', { phase: 'commentary' }), ...[1, 2, 3].map((n) => call('echo', { n }))])
+    host.replies([
+      think('Plan', 'SECRET'),
+      say('Running', { phase: 'commentary' }),
+      ...[1, 2, 3].map((n) => call('echo', { n })),
+    ])
     const chat = host.runtime.chat()
     const { calls, kind } = await chat.say('Go')
-    assert.deepEqual([kind, calls.map((one) => JSON.parse(one.arguments).n)], ['tool-calls', [1, 2, 3]])
+    assert.deepEqual(
+      [kind, calls.map((one) => JSON.parse(one.arguments).n)],
+      ['tool-calls', [1, 2, 3]],
+    )
     chat.messages.push(
       resultMessage(calls[2].id, []),
       resultMessage(calls[0].id, [text('one'), text('more')]),
@@ -122,7 +129,10 @@ onEachCodex((host) => {
       // Codex may ask the model again before it is interrupted, so the order of requests is open.
       host.model.script = ({ toolResult }) => (toolResult === undefined ? reply : say(toolResult))
       const chat = host.runtime.chat()
-      assert.deepEqual((await chat.say('Go')).calls.map((one) => one.name), [name])
+      assert.deepEqual(
+        (await chat.say('Go')).calls.map((one) => one.name),
+        [name],
+      )
       assert.equal((await chat.results('From DSH').step()).text, 'From DSH')
     }
   })
@@ -138,9 +148,19 @@ onEachCodex((host) => {
   })
 
   test('every tool name works, under an alias that does not depend on the other tools', async () => {
-    const names = ['mcp__files__read', 'mcp', 'a.b', 'a_b', 'a/b', 'x'.repeat(200), '读取', 'shell_command']
+    const names = [
+      'mcp__files__read',
+      'mcp',
+      'a.b',
+      'a_b',
+      'a/b',
+      'x'.repeat(200),
+      '读取',
+      'shell_command',
+    ]
     const tools = names.map((name) => tool(name))
-    host.model.script = (request) => (request.toolResult ? say('ok') : request.tools.map(({ name }) => call(name)))
+    host.model.script = (request) =>
+      request.toolResult ? say('ok') : request.tools.map(({ name }) => call(name))
     const chat = host.runtime.chat({ tools })
     const { calls } = await chat.say('Call them all')
     assert.deepEqual(calls.map(({ name }) => name).sort(), names.toSorted())
@@ -154,16 +174,27 @@ onEachCodex((host) => {
   })
 
   test('every schema works, and the model is told all that it says', async () => {
-    const field = (n) => [`field${n}`, { type: 'string', description: `Meaning ${n}. ${'x'.repeat(80)}` }]
+    const field = (n) => [
+      `field${n}`,
+      { type: 'string', description: `Meaning ${n}. ${'x'.repeat(80)}` },
+    ]
     const object = (properties) => ({ type: 'object', properties })
     let deep = { type: 'string', description: 'Deepest' }
     for (let level = 0; level < 100; level++) deep = object({ deep })
     const tools = [
       tool('large', object(Object.fromEntries(Array.from({ length: 90 }, (_, n) => field(n))))),
-      tool('union', { anyOf: [object({ a: { type: 'string' } }), object({ b: { type: 'number' } })] }),
-      tool('tuple', object({ pair: { type: 'array', items: [{ type: 'string', description: 'Left' }] } })),
+      tool('union', {
+        anyOf: [object({ a: { type: 'string' } }), object({ b: { type: 'number' } })],
+      }),
+      tool(
+        'tuple',
+        object({ pair: { type: 'array', items: [{ type: 'string', description: 'Left' }] } }),
+      ),
       tool('draft3', object({ a: { type: 'string', required: true, description: 5 }, b: true })),
-      tool('untyped', object({ value: { description: 'Anything' }, n: { type: 'integer', minimum: 3 } })),
+      tool(
+        'untyped',
+        object({ value: { description: 'Anything' }, n: { type: 'integer', minimum: 3 } }),
+      ),
       tool('dangling', object({ a: { $ref: '#/nowhere' } })),
       tool('nothing', { type: 'null' }),
       tool('empty', {}),
@@ -176,7 +207,14 @@ onEachCodex((host) => {
       assert.ok(parameters.properties && !parameters.anyOf)
     }
     const told = JSON.stringify(host.seen.tools)
-    for (const words of ['Meaning 0.', 'Meaning 89.', 'Left', 'Anything', 'minimum: 3', 'Deepest']) {
+    for (const words of [
+      'Meaning 0.',
+      'Meaning 89.',
+      'Left',
+      'Anything',
+      'minimum: 3',
+      'Deepest',
+    ]) {
       assert.ok(told.includes(words), words)
     }
     const union = host.seen.tools.find(({ name }) => name === 'union')
@@ -198,7 +236,8 @@ onEachCodex((host) => {
     ]
     await host.runtime.chat({ messages: [...messages] }).step()
     const older = host.seen
-    const ids = (type) => older.history.filter((item) => item.type === type).map((item) => item.call_id)
+    const ids = (type) =>
+      older.history.filter((item) => item.type === type).map((item) => item.call_id)
     assert.deepEqual(ids('function_call'), ids('function_call_output'))
     assert.equal(new Set(ids('function_call').filter((id) => id.length <= 64)).size, 4)
     assert.deepEqual(older.history.map(textOf).filter(Boolean), [
@@ -216,7 +255,11 @@ onEachCodex((host) => {
       return type === 'tool-result' ? { ...one, role: 'tool', ...result } : one
     })
     newer[0] = { role: 'user', content: newer[0].content }
-    newer.unshift({ role: 'system', content: [text(older.instructions)], source: { kind: 'plugin' } })
+    newer.unshift({
+      role: 'system',
+      content: [text(older.instructions)],
+      source: { kind: 'plugin' },
+    })
     await host.runtime.chat({ system: undefined, messages: newer }).step()
     assert.equal(host.seen.instructions, older.instructions)
     assert.deepEqual(outline(host.seen), outline(older))
@@ -224,21 +267,29 @@ onEachCodex((host) => {
 
   test('replay state of format 1 opens whole', async () => {
     const stored = JSON.parse(readFileSync(new URL('../fixtures/replay-1.json', import.meta.url)))
-    await host.runtime.chat({ messages: [userMessage('Go'), stored, resultMessage('call_1', 'ran')] }).step()
+    await host.runtime
+      .chat({ messages: [userMessage('Go'), stored, resultMessage('call_1', 'ran')] })
+      .step()
     const [, reasoning, words, called] = host.seen.history
     assert.deepEqual([reasoning.id, reasoning.encrypted_content], ['rs_1', 'SEALED'])
     assert.deepEqual([words.id, words.phase, textOf(words)], ['msg_1', 'commentary', 'Listing'])
-    assert.deepEqual([called.id, JSON.parse(called.arguments).sandbox_permissions], ['fc_1', 'workspace-write'])
+    assert.deepEqual(
+      [called.id, JSON.parse(called.arguments).sandbox_permissions],
+      ['fc_1', 'workspace-write'],
+    )
   })
 
   test('reasoning that the backend refuses is dropped, and stays dropped', async () => {
     const error = { code: 'invalid_encrypted_content', message: 'It could not be verified.' }
-    const sealed = (request) => request.history.map((item) => item.encrypted_content).filter(Boolean)
+    const sealed = (request) =>
+      request.history.map((item) => item.encrypted_content).filter(Boolean)
     const chat = host.runtime.chat()
     host.replies([think('Old', 'STALE'), say('One')])
     await chat.say('First')
     host.model.script = (request) =>
-      sealed(request).includes('STALE') ? { status: 400, body: { error } } : [think('New', 'FRESH'), say('Two')]
+      sealed(request).includes('STALE')
+        ? { status: 400, body: { error } }
+        : [think('New', 'FRESH'), say('Two')]
     assert.equal((await chat.say('Second')).text, 'Two')
     host.model.requests.length = 0
     await chat.fork().say('Third')
@@ -268,25 +319,37 @@ onEachCodex((host) => {
     const word = () => ['alpha', '汉字', '🧪', 'line\nbreak', ' '][below(5)] + below(1000)
     host.model.script = () => [
       below(2) ? think(word(), word()) : [],
-      ...[[say(word())], [call('echo', { word: word() })], [say(word()), call('echo'), call('other')]][below(3)],
+      ...[
+        [say(word())],
+        [call('echo', { word: word() })],
+        [say(word()), call('echo'), call('other')],
+      ][below(3)],
     ]
     const disturbances = {
       fork: (chat) => chat.fork(),
       edit: (chat) => void (chat.messages[0] = userMessage(word())),
-      compact: (chat) => void chat.messages.splice(0, chat.messages.length - 2, userMessage('Summary')),
-      switchModel: ({ request }) => void (request.model = request.model === 'gpt-5.5' ? 'gpt-5.6-sol' : 'gpt-5.5'),
+      compact: (chat) =>
+        void chat.messages.splice(0, chat.messages.length - 2, userMessage('Summary')),
+      switchModel: ({ request }) =>
+        void (request.model = request.model === 'gpt-5.5' ? 'gpt-5.6-sol' : 'gpt-5.5'),
       reorderTools: (chat) => void chat.request.tools.reverse(),
-      retry: ({ messages }) => void messages.splice(messages.findLastIndex(({ role }) => role === 'assistant')),
+      retry: ({ messages }) =>
+        void messages.splice(messages.findLastIndex(({ role }) => role === 'assistant')),
       killCodex: () => kill(host.runtime.codexes()),
       killSidecar: () => kill(host.runtime.sidecars()),
     }
-    const toCome = [...Object.values(disturbances), ...Object.values(disturbances), ...Array(16).fill(() => {})]
+    const toCome = [
+      ...Object.values(disturbances),
+      ...Object.values(disturbances),
+      ...Array(16).fill(() => {}),
+    ]
     let chat = host.runtime.chat({ tools: [tool('echo'), tool('other')] })
     let reply = await chat.say(word())
     let warmSteps = 0
     while (toCome.length > 0) {
       if (reply.calls.length > 0) {
-        if (!reply.text && below(2)) chat.messages.at(-1).content.splice(-1, 0, text('Progress line'))
+        if (!reply.text && below(2))
+          chat.messages.at(-1).content.splice(-1, 0, text('Progress line'))
         chat.results(word(), word())
       }
       if (reply.calls.length === 0 || below(4) === 0) chat.messages.push(userMessage(word()))

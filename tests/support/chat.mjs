@@ -9,7 +9,12 @@ export function tool(name, parameters = { type: 'object', properties: {} }, desc
 }
 
 function message(role, content, source) {
-  return { id: randomUUID(), role, content: typeof content === 'string' ? [text(content)] : content, source }
+  return {
+    id: randomUUID(),
+    role,
+    content: typeof content === 'string' ? [text(content)] : content,
+    source,
+  }
 }
 
 export const userMessage = (content) => message('user', content, { kind: 'user' })
@@ -43,7 +48,12 @@ export class Chat {
   /** The same history in a new session. */
   fork(request) {
     const messages = structuredClone(this.messages)
-    return new Chat(this.runtime, { ...this.request, sessionId: randomUUID(), messages, ...request })
+    return new Chat(this.runtime, {
+      ...this.request,
+      sessionId: randomUUID(),
+      messages,
+      ...request,
+    })
   }
 
   say(content, options) {
@@ -54,7 +64,9 @@ export class Chat {
   /** Adds a result for each call of the last message. */
   results(...contents) {
     const calls = this.messages.at(-1).content.filter(({ type }) => type === 'tool-call')
-    this.messages.push(...calls.map(({ id }, index) => resultMessage(id, contents[index] ?? 'done')))
+    this.messages.push(
+      ...calls.map(({ id }, index) => resultMessage(id, contents[index] ?? 'done')),
+    )
     return this
   }
 
@@ -63,7 +75,9 @@ export class Chat {
     const reply = assemble(await this.runtime.inside('stream', this.request, options))
     if (!reply.failure) {
       const { provider, model } = this.request
-      this.messages.push(assistantMessage(reply.blocks, { provider, model, replayState: reply.replayState }))
+      this.messages.push(
+        assistantMessage(reply.blocks, { provider, model, replayState: reply.replayState }),
+      )
     }
     return reply
   }
@@ -102,6 +116,8 @@ export function assemble(chunks) {
     kind: reason.kind,
     failure: reason.failure,
     calls: ofType('tool-call'),
-    text: ofType('text').map(({ text }) => text).join(''),
+    text: ofType('text')
+      .map(({ text }) => text)
+      .join(''),
   }
 }

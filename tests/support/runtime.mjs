@@ -42,7 +42,8 @@ export async function startRuntime(world, { rows = [], ...options } = {}) {
     sidecars: () => processes(/ bridge$/),
     codexes: () => processes(/codex app-server/),
     /** Replaces our settings file, which the sidecar reads for every request. */
-    configure: (settings) => world.write(join(world.store, 'settings.json'), JSON.stringify(settings)),
+    configure: (settings) =>
+      world.write(join(world.store, 'settings.json'), JSON.stringify(settings)),
   }
   return runtime
 }

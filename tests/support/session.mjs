@@ -48,6 +48,7 @@ export async function kill(processes) {
 
 /** What the model was shown, without the ids that Codex makes up for its own input. */
 export function historyOf(request) {
-  const isModelOutput = ({ role, type }) => role === 'assistant' || ['reasoning', 'function_call'].includes(type)
+  const isModelOutput = ({ role, type }) =>
+    role === 'assistant' || ['reasoning', 'function_call'].includes(type)
   return request.history.map(({ id, ...item }) => (isModelOutput(item) ? { id, ...item } : item))
 }

@@ -4,8 +4,8 @@
 //! set of user features) a new one takes over, and the old one ends with its last thread.
 
 mod catalog;
+mod fresh;
 mod recipe;
-mod spare;
 
 use std::fs;
 use std::path::PathBuf;
@@ -14,8 +14,8 @@ use std::time::{Duration, Instant, SystemTime};
 use tokio::sync::Mutex;
 
 use self::catalog::Catalog;
+use self::fresh::Fresh;
 pub use self::recipe::{NAMESPACE, ThreadSpec, breach};
-use self::spare::Spare;
 use super::app_server::{AppServer, ServerError, Thread};
 use super::launch::Launch;
 use super::models::{self, Model};
@@ -37,7 +37,8 @@ pub struct Contained {
     cwd: PathBuf,
     current: Mutex<Option<Process>>,
     refreshing: Mutex<()>,
-    spare: Mutex<Option<Spare>>,
+    /// Started ahead of need, for the next conversation that is set up like the last.
+    spare: Mutex<Option<Fresh>>,
 }
 
 #[derive(Clone)]
@@ -114,7 +115,7 @@ impl Contained {
             .and_then(|mut spare| spare.take_if(|spare| spare.serves(&server, spec)));
         match spare {
             Some(spare) => Ok(spare.thread),
-            None => self.new_thread(launch, spec).await,
+            None => Ok(self.new_thread(launch, spec).await?.thread),
         }
     }
 
@@ -127,23 +128,28 @@ impl Contained {
         let Ok(mut spare) = self.spare.try_lock() else { return Ok(()) };
         let server = self.server(launch).await?;
         if !spare.as_ref().is_some_and(|spare| spare.serves(&server, &spec)) {
-            let config_changed_at = spare::config_changed_at(&server);
-            let thread = self.new_thread(launch, &spec).await?;
-            *spare = Some(Spare { thread, spec, config_changed_at });
+            *spare = Some(self.new_thread(launch, &spec).await?);
         }
         Ok(())
     }
 
-    async fn new_thread(&self, launch: &Launch, spec: &ThreadSpec) -> Result<Thread, ServerError> {
+    async fn new_thread(&self, launch: &Launch, spec: &ThreadSpec) -> Result<Fresh, ServerError> {
         let started = async {
-            let (Process { server, .. }, config) = self.checked_process(launch, None).await?;
-            let mut params = recipe::thread_params(spec, &config, &self.cwd);
-            if spec.http_only {
-                config.use_http(&mut params, server.version());
+            loop {
+                let config_changed_at = fresh::config_changed_at(&self.server(launch).await?);
+                let (Process { server, .. }, config) = self.checked_process(launch, None).await?;
+                let mut params = recipe::thread_params(spec, &config, &self.cwd);
+                if spec.http_only {
+                    config.use_http(&mut params, server.version());
+                }
+                config.leave_retries_to_dsh(&mut params);
+                server.require_login().await?;
+                let thread = server.start_thread(params).await?;
+                // Codex read the file again. What was added since our reading is not turned off.
+                if fresh::config_changed_at(&server) == config_changed_at {
+                    return Ok(Fresh { thread, spec: spec.clone(), config_changed_at });
+                }
             }
-            config.leave_retries_to_dsh(&mut params);
-            server.require_login().await?;
-            server.start_thread(params).await
         };
         let outcome = started.await;
         if outcome.is_err() {

@@ -1,4 +1,4 @@
-//! A thread started ahead of need, for the next conversation that is set up like the last.
+//! A thread that nobody has used yet, and what it was started from.
 
 use std::fs;
 use std::time::SystemTime;
@@ -6,14 +6,14 @@ use std::time::SystemTime;
 use super::ThreadSpec;
 use crate::codex::app_server::{AppServer, Thread};
 
-pub struct Spare {
+pub struct Fresh {
     pub thread: Thread,
     pub spec: ThreadSpec,
-    /// A thread keeps the configuration that it began with, so an edit makes the spare useless.
+    /// A thread keeps the configuration that it began with, so an edit makes it stale.
     pub config_changed_at: Option<SystemTime>,
 }
 
-impl Spare {
+impl Fresh {
     pub fn serves(&self, server: &AppServer, spec: &ThreadSpec) -> bool {
         self.thread.server().is(server)
             && self.thread.is_alive()
