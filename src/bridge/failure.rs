@@ -192,6 +192,7 @@ impl From<ServerError> for Failure {
             ServerError::TimedOut(_) => Code::Timeout,
             ServerError::Overflow => Code::RequestTooLarge,
             ServerError::SignedOut => Code::MissingCredential,
+            ServerError::Uncontained(_) => Code::ContainmentBreach,
         };
         Self::new(code, error.to_string())
     }

@@ -27,6 +27,7 @@ use self::log::Log;
 use self::protocol::{Call, Outbox, decode};
 use self::relay::Relay;
 use self::session::Session;
+use crate::codex::account::Generation;
 use crate::codex::contained::Contained;
 use crate::codex::launch::Launch;
 use crate::error::{Error, Exit, Result};
@@ -72,6 +73,7 @@ struct Bridge {
     outbox: Outbox,
     log: Log,
     contained: Contained,
+    login: Mutex<Option<Generation>>,
     session: Session,
     accounts: control::Accounts,
     relay: Relay,
@@ -94,6 +96,7 @@ impl Bridge {
             outbox: outbox.clone(),
             log,
             contained: Contained::new(store),
+            login: Mutex::default(),
             session: Session::default(),
             accounts: control::Accounts::default(),
             relay: Relay::default(),
@@ -160,7 +163,23 @@ impl Bridge {
     }
 
     async fn launch(&self, settings: &Settings) -> Result<Launch, Failure> {
-        Ok(Launch::new(&self.hello.codex, settings)?)
+        let launch = Launch::new(&self.hello.codex, settings)?;
+        let login = Generation::now(&self.store, &launch);
+        let has_changed = lock(&self.login).as_ref().is_some_and(|known| *known != login);
+        *lock(&self.login) = Some(login);
+        if has_changed {
+            self.adopt_login(&launch).await;
+        }
+        Ok(launch)
+    }
+
+    /// Drops what belonged to the account before: its threads and its list of models.
+    async fn adopt_login(&self, launch: &Launch) {
+        self.forget_login().await;
+        match self.contained.discover(launch).await.map_err(Failure::from) {
+            Ok(_) => self.outbox.announce("models").await,
+            Err(failure) => self.log.write(&format!("listing the models: {:?}", failure.code)),
+        }
     }
 
     /// Ends the turn that `step` left waiting, after the user has cancelled it.

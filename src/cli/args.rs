@@ -28,6 +28,14 @@ pub enum Command {
     Pack(super::pack::Args),
     /// Install the newest signed release, or roll it back
     Update(super::update::Args),
+    /// Check every link from DSH to the model, and name the fix for each fault
+    Doctor(super::doctor::Args),
+    /// Sign in to Codex
+    Login(super::account::LoginArgs),
+    /// Sign out of Codex
+    Logout,
+    /// List the models that Codex offers
+    Models,
     /// Open the window, as a double-click does on Windows and macOS
     Window(super::window::Args),
     /// Install for this user, unattended; a fleet runs this at each logon

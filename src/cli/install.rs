@@ -5,6 +5,7 @@ use std::path::Path;
 use super::progress::Terminal;
 use super::{Options, output};
 use crate::error::{Exit, Result};
+use crate::setup::account::Installed;
 use crate::setup::defaults::{Kind, Reset};
 use crate::setup::{self, Action, ProfileReport, Report, Request};
 use crate::store::Store;
@@ -55,7 +56,7 @@ fn describe(report: &Report) -> Vec<String> {
     } else {
         "  Start DSH, or restart it if it is running.".into()
     });
-    if changed.iter().any(|it| it.action == Action::Install) {
+    if changed.iter().any(|it| it.action == Action::Install && may_need_login(it, report)) {
         lines.push(
             "  If Codex is not signed in yet, run `dsh-codex-setup login` or use DSH's settings."
                 .into(),
@@ -65,6 +66,12 @@ fn describe(report: &Report) -> Vec<String> {
         lines.push(path_advice(folder));
     }
     lines
+}
+
+fn may_need_login(it: &ProfileReport, report: &Report) -> bool {
+    let (profiles, dsh_home) = (vec![it.profile.name.clone()], Some(it.profile.home.clone()));
+    let request = Request { profiles, dsh_home, ..Request::default() };
+    Installed::find(&Store::at(&report.store), &request).is_ok_and(|codex| codex.may_need_login())
 }
 
 fn describe_profile(it: &ProfileReport, report: &Report) -> Vec<String> {

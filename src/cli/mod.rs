@@ -3,7 +3,9 @@
 //! A command is a file here with `run(..., &Options) -> Result<Exit>`, a variant of `Command` and
 //! an arm in `dispatch`.
 
+mod account;
 mod args;
+mod doctor;
 mod install;
 mod launch;
 mod logon;
@@ -46,6 +48,10 @@ fn dispatch(Arguments { command, options }: Arguments) -> Result<Exit> {
         Command::Status(args) => status::run(&args, &options),
         Command::Pack(args) => pack::run(&args, &options),
         Command::Update(args) => update::run(&args, &options),
+        Command::Doctor(args) => doctor::run(&args, &options),
+        Command::Login(args) => account::login(&args, &options),
+        Command::Logout => account::logout(&options),
+        Command::Models => account::models(&options),
         Command::Window(args) => window::run(&args, &options),
         Command::Logon(args) => logon::run(&args, &options),
         Command::PlacePolicy(args) => machine::place_policy(&args, &options),

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::process::{Output, Stdio};
 use std::time::Duration;
 use std::{env, io};
 
 use process_wrap::tokio::{ChildWrapper, CommandWrap, KillOnDrop};
 
+use super::app_server::ServerError;
 use crate::error::{Error, Exit, Result};
 use crate::store::settings::Settings;
 
@@ -44,6 +45,27 @@ impl Launch {
             handshake_timeout: settings.handshake_timeout(),
             dispose_grace: settings.dispose_grace(),
         })
+    }
+
+    /// Codex's home folder.
+    pub fn home(&self) -> PathBuf {
+        let chosen = self.variable("CODEX_HOME").map(PathBuf::from);
+        chosen.unwrap_or_else(|| dirs::home_dir().unwrap_or_default().join(".codex"))
+    }
+
+    /// A variable of Codex's environment, unless it is empty.
+    pub fn variable(&self, name: &str) -> Option<String> {
+        self.env.get(name).cloned().or_else(|| env::var(name).ok()).filter(|it| !it.is_empty())
+    }
+
+    /// Runs a short command of Codex to its end.
+    pub async fn output(&self, arguments: &[&str], cwd: &Path) -> Result<Output, ServerError> {
+        let failed = |error| ServerError::Start(format!("`{}`: {error}", self.program.display()));
+        let child = self.spawn(arguments, cwd).map_err(failed)?;
+        tokio::time::timeout(self.handshake_timeout, Box::into_pin(child.wait_with_output()))
+            .await
+            .map_err(|_| ServerError::TimedOut(arguments.join(" ")))?
+            .map_err(failed)
     }
 
     /// Starts Codex with piped stdio and no window, at the head of a process tree of its own.

@@ -12,6 +12,7 @@ mod npmrc;
 pub mod package;
 pub mod pins;
 pub mod platform;
+pub mod probe;
 pub mod registry;
 mod unpack;
 pub mod user_config;

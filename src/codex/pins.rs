@@ -19,8 +19,6 @@ pub struct Pin {
     pub version: Version,
     pub platform: Platform,
     pub integrity: Integrity,
-    /// False when only the user vouches for the hash; such a Codex must pass the probe.
-    pub pinned: bool,
 }
 
 /// The shape of `dist/pins.json`.
@@ -80,6 +78,12 @@ impl Pins {
         self
     }
 
+    pub fn for_this_machine(&self) -> impl Iterator<Item = Pin> {
+        let pin =
+            move |it: &Version| self.choose(Platform::current(), Some(&it.to_string()), None).ok();
+        self.versions.keys().filter_map(pin)
+    }
+
     /// A known hash is never replaced, and the default only moves forward.
     #[must_use]
     pub fn with(mut self, added: Self) -> Self {
@@ -109,7 +113,7 @@ impl Pins {
             (None, Some(given)) => given,
             (None, None) => return Err(self.unpinned(&version, platform)),
         };
-        Ok(Pin { version, platform, integrity, pinned: known.is_some() })
+        Ok(Pin { version, platform, integrity })
     }
 
     fn unpinned(&self, version: &Version, platform: Platform) -> Error {
@@ -145,7 +149,7 @@ mod tests {
         assert!(pins.versions.contains_key(&pins.default));
         for version in pins.versions.keys() {
             for platform in Platform::ALL {
-                assert!(pins.choose(platform, Some(&format!("v{version}")), None).unwrap().pinned);
+                pins.choose(platform, Some(&format!("v{version}")), None).unwrap();
             }
         }
     }
@@ -154,7 +158,8 @@ mod tests {
     fn a_given_hash_admits_only_an_unpinned_version() {
         let (pins, platform, hash) = (Pins::built_in(), Platform::current(), "ab".repeat(64));
         assert_eq!(pins.choose(platform, Some("9.0.0"), None).unwrap_err().exit, Exit::Usage);
-        assert!(!pins.choose(platform, Some("9.0.0"), Some(&hash)).unwrap().pinned);
+        let given = pins.choose(platform, Some("9.0.0"), Some(&hash)).unwrap();
+        assert_eq!(given.integrity, hash.parse().unwrap());
         assert_eq!(pins.choose(platform, None, Some(&hash)).unwrap_err().exit, Exit::Mismatch);
     }
 

@@ -27,6 +27,7 @@ pub struct UserConfig {
     /// The table `sandbox_workspace_write`.
     pub workspace_write: Value,
     openai_base_url: Option<String>,
+    custom_base_url: Option<String>,
 }
 
 impl UserConfig {
@@ -44,6 +45,8 @@ impl UserConfig {
         Self {
             model: text("model"),
             is_custom_provider: config["model_providers"][&provider]["base_url"].is_string(),
+            custom_base_url: (config["model_providers"][&provider]["base_url"].as_str())
+                .map(str::to_owned),
             provider,
             mcp_servers: entries(&config["mcp_servers"]).map(|(name, _)| name.clone()).collect(),
             folders: layers.clone().filter_map(folder_in_force).collect(),
@@ -58,11 +61,22 @@ impl UserConfig {
         }
     }
 
+    /// Where model requests go, unless Codex alone knows. The address may hold secrets.
+    pub fn endpoint(&self, has_api_key: bool) -> Option<&str> {
+        let usual = match has_api_key {
+            true => "https://api.openai.com/v1",
+            false => "https://chatgpt.com/backend-api/codex",
+        };
+        match self.provider == BUILT_IN_PROVIDER {
+            true => self.openai_base_url.as_deref().or(Some(usual)),
+            false => self.custom_base_url.as_deref(),
+        }
+    }
+
     /// Sets `thread/start` parameters so that the thread never tries a WebSocket.
     pub fn use_http(&self, params: &mut Value, codex_version: &str) {
         if self.is_custom_provider {
-            params["config"]["model_providers"][&self.provider]["supports_websockets"] =
-                false.into();
+            *self.provider_option(params, "supports_websockets") = false.into();
         } else if self.provider == BUILT_IN_PROVIDER {
             // Codex refuses changes to its built-in provider, so this is its twin under another id.
             let mut twin = json!({
@@ -86,13 +100,21 @@ impl UserConfig {
 
     /// Sets `thread/start` parameters so that Codex makes one attempt, where it allows that.
     pub fn leave_retries_to_dsh(&self, params: &mut Value) {
-        let provider = match params["modelProvider"].as_str() {
-            Some(HTTP_PROVIDER) => HTTP_PROVIDER,
-            _ if self.is_custom_provider => &self.provider,
-            _ => return,
-        };
         for key in ["request_max_retries", "stream_max_retries"] {
-            params["config"]["model_providers"][provider][key] = 0.into();
+            if params["modelProvider"] == HTTP_PROVIDER {
+                params["config"]["model_providers"][HTTP_PROVIDER][key] = 0.into();
+            } else if self.is_custom_provider {
+                *self.provider_option(params, key) = 0.into();
+            }
+        }
+    }
+
+    /// A nested table would replace a provider that a wrapper script defines with `-c`, so a dotted
+    /// key is used wherever the id allows one.
+    fn provider_option<'a>(&self, params: &'a mut Value, key: &str) -> &'a mut Value {
+        match self.provider.contains('.') {
+            true => &mut params["config"]["model_providers"][&self.provider][key],
+            false => &mut params["config"][format!("model_providers.{}.{key}", self.provider)],
         }
     }
 }

@@ -96,6 +96,12 @@ impl Client {
         Ok(body)
     }
 
+    /// The status of one attempt at `url`, which shows whether the server can be reached at all.
+    pub async fn reach(&self, url: &Url) -> reqwest::Result<StatusCode> {
+        let request = self.http.get(url.clone()).timeout(self.timeout);
+        Ok(request.send().await.map_err(reqwest::Error::without_url)?.status())
+    }
+
     /// Gives `sink` every byte from `offset` on exactly once, however often the connection breaks.
     pub(super) fn stream(
         &self,
@@ -236,7 +242,7 @@ pub fn redacted(url: &Url) -> String {
     format!("{}://{}{port}{}", url.scheme(), url.host_str().unwrap_or_default(), url.path())
 }
 
-fn parse_proxy(text: &str) -> Result<Url> {
+pub fn parse_proxy(text: &str) -> Result<Url> {
     let scheme = if text.contains("://") { "" } else { "http://" };
     let url = Url::parse(&format!("{scheme}{}", text.trim())).map_err(|_| bad_proxy())?;
     let known = ["http", "https", "socks4", "socks4a", "socks5", "socks5h"].contains(&url.scheme());

@@ -6,7 +6,7 @@ mod verified;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub use client::{Client, Request, Route, parse_address, redacted};
+pub use client::{Client, Request, Route, parse_address, parse_proxy, redacted};
 pub use integrity::Integrity;
 pub use verified::{Download, Sink, mismatch, read_into};
 

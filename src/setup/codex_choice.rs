@@ -5,14 +5,17 @@ use std::path::{Path, PathBuf};
 use semver::Version;
 
 use super::target::Target;
-use super::{Observer, Request, Step};
+use super::{Observer, Request, Step, account};
 use crate::codex::download::{self, Source};
+use crate::codex::launch::Launch;
 use crate::codex::package::Package;
 use crate::codex::pins::{self, Pin};
-use crate::codex::version;
+use crate::codex::{probe, version};
 use crate::error::{Error, Exit, IoContext, Result};
 use crate::store::Store;
-use crate::store::receipt::CodexChoice;
+use crate::store::policy::Policy;
+use crate::store::receipt::{CodexChoice, Receipt};
+use crate::store::settings::Settings;
 
 #[derive(Debug, Clone)]
 pub enum Codex {
@@ -53,6 +56,17 @@ impl Codex {
             }
         };
         Ok(Self::Fetched { package: Box::new(Package::of(store, &pin)), pin })
+    }
+
+    /// What `receipt` installed, also after the pin has moved or under a policy's choice.
+    pub fn installed(store: &Store, receipt: &Receipt) -> Result<Self> {
+        let version = receipt.codex_version.to_string();
+        let integrity = Policy::of(store, None).ok().and_then(|policy| policy.codex_sha512);
+        let exact = CodexChoice::Version { version, integrity };
+        match Self::chosen(store, &exact) {
+            Ok(codex) if codex.executable() == receipt.codex => Ok(codex),
+            _ => Self::chosen(store, &receipt.codex_choice),
+        }
     }
 
     pub fn executable(&self) -> PathBuf {
@@ -102,20 +116,27 @@ impl Codex {
         super::watching(observer, |watch| download::install(store, pin, &source, watch)).map(drop)
     }
 
-    /// Tries a Codex that no pin vouches for, and gives its version.
-    pub fn accept(&self, _store: &Store, observer: &dyn Observer) -> Result<Version> {
-        match self {
-            Self::Fetched { pin, .. } if pin.pinned => Ok(pin.version.clone()),
-            _ => {
-                observer.step(&Step::CheckCodex);
-                version::of(&self.executable())
-            }
+    /// Probes a Codex that this release was not tested with, and gives its version.
+    pub fn accept(&self, store: &Store, observer: &dyn Observer) -> Result<Version> {
+        let program = self.executable();
+        if let Some(version) = self.version().filter(|_| probe::is_vouched_for(store, &program)) {
+            return Ok(version.clone());
         }
+        observer.step(&Step::CheckCodex);
+        let version = version::of(&program)?;
+        let launch = Launch::new(&program, &Settings::default())?;
+        account::block_on(observer, async {
+            probe::admit(store, &launch, &version.to_string()).await.map_err(|error| {
+                Error::new(Exit::Usage, error.to_string())
+                    .hint("use another Codex, or the tested one with `--codex-version default`")
+            })
+        })?;
+        Ok(version)
     }
 }
 
 /// Links are kept, since a package manager points them at each new version.
-fn executable_at(path: &Path) -> Result<PathBuf> {
+pub fn executable_at(path: &Path) -> Result<PathBuf> {
     let found = which::which(path).map_err(|_| {
         Error::new(Exit::Usage, format!("there is no Codex executable at `{}`", path.display()))
             .hint("give `--codex` another path, or use `--codex-version default`")

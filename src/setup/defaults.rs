@@ -67,8 +67,19 @@ impl Leaving {
 
 /// Our settings in `profile`, or the defaults if they are broken: setup is no place to fail on that.
 pub fn our_settings(store: &Store, profile: &Profile) -> Settings {
+    settings::load(store, &row_config(profile)).unwrap_or_default()
+}
+
+/// The `config` of our row, less the values that only DSH can evaluate.
+pub fn row_config(profile: &Profile) -> settings::Layer {
+    fn drop_expressions(table: &mut settings::Layer) {
+        table.retain(|_, value| !value[0].is_array());
+        table.values_mut().filter_map(|value| value.as_object_mut()).for_each(drop_expressions);
+    }
     let row = our_rows(profile).into_iter().rfind(|row| !row.config.is_empty());
-    settings::load(store, &row.map(|row| row.config).unwrap_or_default()).unwrap_or_default()
+    let mut config = row.map(|row| row.config).unwrap_or_default();
+    drop_expressions(&mut config);
+    config
 }
 
 pub fn is_row_disabled(profile: &Profile) -> bool {

@@ -3,6 +3,7 @@
 //! A front end fills in a [`Request`], implements [`Observer`], and calls [`install`], [`remove`]
 //! or [`status`]. Each takes the store's lock itself when it has something to write.
 
+pub mod account;
 mod apply;
 pub mod bundle;
 pub mod checkpoint;
@@ -10,6 +11,7 @@ mod codex_choice;
 pub mod command;
 mod community;
 pub mod defaults;
+pub mod doctor;
 mod install;
 #[cfg(windows)]
 mod installed_apps;

@@ -53,10 +53,7 @@ pub enum State {
 }
 
 pub fn status(store: &Store, request: &Request) -> Result<Status> {
-    let home = request.dsh_home.as_deref().map(|home| find::home(Some(home))).transpose()?;
-    let profiles: Vec<_> = (Receipt::all(store)?.into_iter())
-        .filter(|it| request.profiles.is_empty() || request.profiles.contains(&it.profile))
-        .filter(|it| home.as_ref().is_none_or(|home| *home == it.dsh_home))
+    let profiles: Vec<_> = (receipts(store, request)?.into_iter())
         .map(|receipt| Installation {
             profile: Profile::of(&receipt),
             state: State::of(store, &receipt),
@@ -72,6 +69,15 @@ pub fn status(store: &Store, request: &Request) -> Result<Status> {
     let installed = whole().next().is_some()
         && request.profiles.iter().all(|name| whole().any(|it| it.profile.name == *name));
     Ok(Status { installed, version: VERSION, store: store.root().to_owned(), profiles })
+}
+
+/// The receipts of the profiles and the home that `request` names; by default, all.
+pub(super) fn receipts(store: &Store, request: &Request) -> Result<Vec<Receipt>> {
+    let home = request.dsh_home.as_deref().map(|home| find::home(Some(home))).transpose()?;
+    Ok((Receipt::all(store)?.into_iter())
+        .filter(|it| request.profiles.is_empty() || request.profiles.contains(&it.profile))
+        .filter(|it| home.as_ref().is_none_or(|home| *home == it.dsh_home))
+        .collect())
 }
 
 impl State {

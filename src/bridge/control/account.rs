@@ -159,17 +159,14 @@ async fn follow(bridge: Arc<Bridge>, mut login: Login) {
     }
 }
 
-/// Drops what belonged to the account before: its threads and its list of models.
+/// Moves this sidecar to the new account now, and those of other profiles at their next request.
 async fn change_account(bridge: &Bridge) {
     lock(&bridge.accounts.in_use).take();
-    bridge.forget_login().await;
-    let rediscover = async {
-        let launch = bridge.launch(&bridge.settings()?).await?;
-        Ok::<_, Failure>(bridge.contained.discover(&launch).await?)
-    };
-    match rediscover.await {
-        Ok(_) => bridge.outbox.announce("models").await,
-        Err(failure) => bridge.log.write(&format!("listing the models: {:?}", failure.code)),
+    account::mark_changed(&bridge.store);
+    lock(&bridge.login).take();
+    match async { bridge.launch(&bridge.settings()?).await }.await {
+        Ok(launch) => bridge.adopt_login(&launch).await,
+        Err(_) => bridge.forget_login().await,
     }
 }
 

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use serde::Serialize;
-use serde_json::{Value, json};
 
 use super::account;
 use crate::bridge::Bridge;
@@ -71,23 +70,10 @@ impl Health {
             None => format!("{id}: ok"),
         }));
         lines.push("\nSettings that differ from the defaults".into());
-        lines.extend(settings.into_iter().flat_map(changed_settings));
+        lines.extend(settings.into_iter().flat_map(Settings::changes));
         lines.push(format!("\nLog\n{log}"));
         lines.join("\n")
     }
-}
-
-/// Values that may hold a secret or a user's name are only said to be set.
-fn changed_settings(settings: &Settings) -> Vec<String> {
-    let defaults = json!(Settings::default());
-    let Value::Object(values) = json!(settings) else { return Vec::new() };
-    let changed = values.into_iter().filter(|(key, value)| defaults[key] != *value);
-    changed
-        .map(|(key, value)| match key.as_str() {
-            "env" | "proxy" | "command" => format!("{key}: (set)"),
-            _ => format!("{key}: {value}"),
-        })
-        .collect()
 }
 
 #[cfg(test)]

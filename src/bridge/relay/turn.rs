@@ -15,6 +15,7 @@ use crate::bridge::history::{self, History, Part};
 use crate::bridge::protocol::Call;
 use crate::bridge::request::{Block, Message, StepRequest};
 use crate::codex::app_server::{AppServer, ServerError, Thread};
+use crate::codex::probe;
 use crate::codex::user_config::UserConfig;
 use crate::store::settings::{Settings, Transport};
 
@@ -42,6 +43,7 @@ pub async fn begin(
     let launch = bridge.launch(settings).await?;
     let model = bridge.model(&request.model, settings, &launch).await?;
     let server = relay.process.server(&launch, bridge.contained.cwd()?).await?;
+    probe::admit(&bridge.store, &launch, server.version()).await?;
     let config = UserConfig::read(&server, &around.cwd).await?;
     let grounds =
         Grounds { cwd: around.cwd.clone(), allow_rules: rules::allowing_files(&config.folders) };

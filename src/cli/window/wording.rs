@@ -83,6 +83,7 @@ impl Language {
             (_, Step::WaitForLock) => "正在等待另一个安装程序结束".to_owned(),
             (_, Step::Download { version }) => format!("正在获取 Codex {version}"),
             (_, Step::CheckCodex) => "正在检查 Codex".to_owned(),
+            (_, Step::Examine { profile }) => format!("正在检查配置“{profile}”"),
             (_, Step::Add { profile }) => format!("正在向配置“{profile}”添加插件"),
             (_, Step::Remove { profile }) => format!("正在从配置“{profile}”移除插件"),
             (_, Step::RollBack { profile }) => format!("正在撤销对配置“{profile}”的更改"),

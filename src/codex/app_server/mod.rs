@@ -38,6 +38,8 @@ pub enum ServerError {
     /// A message was past [`FRAME_LIMIT`], or a thread's events were not being read.
     Overflow,
     SignedOut,
+    /// The containment probe saw this Codex do what the text says.
+    Uncontained(String),
 }
 
 #[derive(Clone)]
@@ -180,16 +182,23 @@ impl fmt::Display for ServerError {
             Self::Refused(reason) => write!(out, "Codex refused the request: {reason}"),
             Self::Overflow => write!(out, "Codex sent more than {} MiB at once", FRAME_LIMIT >> 20),
             Self::SignedOut => write!(out, "Codex is not signed in"),
+            Self::Uncontained(what) => {
+                write!(out, "this Codex is refused: in the containment probe it {what}")
+            }
         }
     }
 }
 
 impl From<ServerError> for Error {
     fn from(error: ServerError) -> Self {
-        let hint = match error {
-            ServerError::SignedOut => "run `dsh-codex-setup login`",
-            _ => "run `dsh-codex-setup doctor`",
+        let (exit, hint) = match error {
+            ServerError::SignedOut => (Exit::Unexpected, "run `dsh-codex-setup login`"),
+            ServerError::Uncontained(_) => (
+                Exit::Usage,
+                "run `dsh-codex-setup --codex-version default`, and remove any `command` setting",
+            ),
+            _ => (Exit::Unexpected, "run `dsh-codex-setup doctor`"),
         };
-        Self::new(Exit::Unexpected, error.to_string()).hint(hint)
+        Self::new(exit, error.to_string()).hint(hint)
     }
 }

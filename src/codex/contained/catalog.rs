@@ -71,13 +71,7 @@ impl Catalog {
 }
 
 async fn print_catalog(launch: &Launch, cwd: &Path) -> Result<Value, ServerError> {
-    let failed = |error| ServerError::Start(format!("`{}`: {error}", launch.program.display()));
-    let child = launch.spawn(&["debug", "models"], cwd).map_err(failed)?;
-    let output =
-        tokio::time::timeout(launch.handshake_timeout, Box::into_pin(child.wait_with_output()))
-            .await
-            .map_err(|_| ServerError::TimedOut("debug models".into()))?
-            .map_err(failed)?;
+    let output = launch.output(&["debug", "models"], cwd).await?;
     if output.status.code().is_none() {
         return Err(ServerError::Exited(String::new()));
     }

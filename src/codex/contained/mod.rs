@@ -19,6 +19,7 @@ pub use self::recipe::{NAMESPACE, ThreadSpec, breach};
 use super::app_server::{AppServer, ServerError, Thread};
 use super::launch::Launch;
 use super::models::{self, Model};
+use super::probe;
 use super::user_config::UserConfig;
 use crate::store::Store;
 
@@ -32,6 +33,8 @@ const UNWANTED_NOTIFICATIONS: [&str; 5] = [
 ];
 
 pub struct Contained {
+    /// Where the probe's verdicts are. Only the probe itself goes without.
+    verdicts: Option<Store>,
     cache: PathBuf,
     /// Empty, so that no project's configuration or instructions apply.
     cwd: PathBuf,
@@ -57,7 +60,12 @@ pub struct Listing {
 
 impl Contained {
     pub fn new(store: &Store) -> Self {
+        Self { verdicts: Some(store.clone()), ..Self::unchecked(store) }
+    }
+
+    pub(super) fn unchecked(store: &Store) -> Self {
         Self {
+            verdicts: None,
             cache: store.cache_dir().join("models"),
             cwd: store.cache_dir().join("empty"),
             current: Mutex::default(),
@@ -164,6 +172,13 @@ impl Contained {
         self.current.lock().await.take();
     }
 
+    /// Ends the current process with all its threads, and waits until it is gone.
+    pub(super) async fn stop(&self) {
+        if let Some(process) = self.current.lock().await.take() {
+            process.server.stop().await;
+        }
+    }
+
     pub async fn retire_if_idle_for(&self, limit: Duration) {
         let mut spare = self.spare.lock().await;
         let mut current = self.current.lock().await;
@@ -207,18 +222,33 @@ impl Contained {
             return Ok(process.clone());
         }
         *current = None;
-        let catalog = match wanted.or_else(|| Catalog::cached(&self.cache, launch)) {
+        let mut catalog = match wanted.or_else(|| Catalog::cached(&self.cache, launch)) {
             Some(catalog) => catalog,
             None => self.fetch_catalog(launch).await?,
         };
+        let server = match self.start(launch, &catalog).await {
+            // The catalog is that of another Codex, which stood behind the same wrapper script.
+            Err(ServerError::Exited(said)) if said.contains("model_catalog_json") => {
+                catalog = self.fetch_catalog(launch).await?;
+                self.start(launch, &catalog).await?
+            }
+            started => started?,
+        };
+        // Only a new process can be a new binary, and it has no thread yet.
+        if let Some(store) = &self.verdicts {
+            probe::admit(store, launch, server.version()).await?;
+        }
+        let process =
+            Process { server, launch: launch.clone(), catalog, last_used: Instant::now() };
+        Ok(current.insert(process).clone())
+    }
+
+    async fn start(&self, launch: &Launch, catalog: &Catalog) -> Result<AppServer, ServerError> {
         let mut contained = launch.clone();
         contained
             .overrides
             .extend(recipe::process_overrides(&catalog.patched_file, &catalog.user_features));
-        let server = AppServer::start(&contained, self.cwd()?, &UNWANTED_NOTIFICATIONS).await?;
-        let process =
-            Process { server, launch: launch.clone(), catalog, last_used: Instant::now() };
-        Ok(current.insert(process).clone())
+        AppServer::start(&contained, self.cwd()?, &UNWANTED_NOTIFICATIONS).await
     }
 
     async fn fetch_catalog(&self, launch: &Launch) -> Result<Catalog, ServerError> {

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::json;
 
 /// The relay route's id, which is fixed.
 pub const RELAY_PROVIDER: &str = "codex-relay";
@@ -69,6 +70,19 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// What differs from the defaults, for a report. A value that may hold a secret or a user's
+    /// name is only said to be set.
+    pub fn changes(&self) -> Vec<String> {
+        let (defaults, values) = (json!(Self::default()), json!(self));
+        (values.as_object().into_iter().flatten())
+            .filter(|(key, value)| defaults[key] != **value)
+            .map(|(key, value)| match key.as_str() {
+                "env" | "proxy" | "command" => format!("{key}: (set)"),
+                _ => format!("{key}: {value}"),
+            })
+            .collect()
+    }
+
     pub fn model_cache_ttl(&self) -> Duration {
         Duration::from_millis(self.model_cache_ttl_ms.into())
     }

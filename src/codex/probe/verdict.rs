@@ -1,0 +1,107 @@
+//! Which binaries need the probe, and the memory of how each one did.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::codex::app_server::ServerError;
+use crate::codex::launch::Launch;
+use crate::codex::package::Package;
+use crate::codex::pins::Pins;
+use crate::store::{Store, files};
+
+/// File names hold our version, since another release has another recipe and never reads this.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Verdict {
+    Contained,
+    Uncontained(String),
+}
+
+/// Whether this is the store's copy of a version that this release was tested with.
+pub fn is_vouched_for(store: &Store, program: &Path) -> bool {
+    Pins::built_in().for_this_machine().any(|pin| Package::of(store, &pin).executable() == program)
+}
+
+/// Succeeds only for a Codex that is vouched for or has passed the probe, now or earlier.
+///
+/// `version` is what that Codex says of itself: a wrapper such as npm's `codex` keeps its hash when
+/// the program behind it changes. The future is boxed because the probe starts a Codex in turn.
+pub fn admit<'a>(
+    store: &'a Store,
+    launch: &'a Launch,
+    version: &'a str,
+) -> BoxFuture<'a, Result<(), ServerError>> {
+    let admitting = async move {
+        if is_vouched_for(store, &launch.program) {
+            return Ok(());
+        }
+        let file = verdict_file(store, &launch.program, version).await?;
+        match fs::read(&file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
+            Some(Verdict::Contained) => Ok(()),
+            Some(Verdict::Uncontained(what)) => Err(ServerError::Uncontained(what)),
+            None => probe_into(&file, launch).await.map(drop),
+        }
+    };
+    admitting.boxed()
+}
+
+/// Runs the probe whatever is remembered, and remembers the new verdict. Gives the number of models.
+pub async fn renew(store: &Store, launch: &Launch, version: &str) -> Result<usize, ServerError> {
+    match is_vouched_for(store, &launch.program) {
+        true => super::run(launch).await,
+        false => probe_into(&verdict_file(store, &launch.program, version).await?, launch).await,
+    }
+}
+
+async fn probe_into(file: &Path, launch: &Launch) -> Result<usize, ServerError> {
+    let outcome = super::run(launch).await;
+    let verdict = match &outcome {
+        Ok(_) => Verdict::Contained,
+        Err(ServerError::Uncontained(what)) => Verdict::Uncontained(what.clone()),
+        Err(_) => return outcome,
+    };
+    // What cannot be written down is only found out again.
+    let _ = files::write_atomic(file, &serde_json::to_vec(&verdict).expect("plain data"));
+    outcome
+}
+
+async fn verdict_file(
+    store: &Store,
+    program: &Path,
+    version: &str,
+) -> Result<PathBuf, ServerError> {
+    let (folder, file) = (store.cache_dir().join("probes"), program.to_owned());
+    let notes = folder.clone();
+    let hashing = tokio::task::spawn_blocking(move || hash(&notes, &file));
+    let hash = hashing.await.expect("hashing does not panic")?;
+    Ok(folder.join(format!("verdict-{}.json", digest(&format!("{hash} {version}")))))
+}
+
+/// Codex is 300 MB, so its hash is noted under all that a change to the file would alter.
+fn hash(notes: &Path, program: &Path) -> Result<String, ServerError> {
+    let file = fs::metadata(program)
+        .map_err(|error| ServerError::Start(format!("`{}`: {error}", program.display())))?;
+    #[cfg(unix)]
+    let identity = {
+        use std::os::unix::fs::MetadataExt;
+        (file.ino(), file.ctime(), file.ctime_nsec())
+    };
+    #[cfg(not(unix))]
+    let identity = file.created().ok();
+    let stamp = (program, file.len(), file.modified().ok(), identity);
+    let note = notes.join(format!("hash-{}", digest(&format!("{stamp:?}"))));
+    fs::read_to_string(&note).or_else(|_| {
+        let hash = files::sha256(program).map_err(|error| ServerError::Start(error.message))?;
+        let _ = files::write_atomic(&note, hash.as_bytes());
+        Ok(hash)
+    })
+}
+
+fn digest(key: &str) -> String {
+    hex::encode(&Sha256::digest(format!("{} {key}", crate::VERSION))[..16])
+}
