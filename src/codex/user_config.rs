@@ -1,6 +1,7 @@
 //! The few facts that we need from the user's Codex configuration.
 
 use std::collections::BTreeSet;
+use std::iter::successors;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
@@ -26,6 +27,8 @@ pub struct UserConfig {
     pub instructions: String,
     /// The table `sandbox_workspace_write`.
     pub workspace_write: Value,
+    /// The `deny` entries of the default permission profile, as a `filesystem` table; or null.
+    pub denied_reads: Value,
     openai_base_url: Option<String>,
     custom_base_url: Option<String>,
 }
@@ -52,6 +55,7 @@ impl UserConfig {
             folders: layers.clone().filter_map(folder_in_force).collect(),
             instructions: text("developer_instructions").unwrap_or_default(),
             workspace_write: config["sandbox_workspace_write"].clone(),
+            denied_reads: denied_reads(config),
             features: layers
                 .flat_map(|layer| entries(&layer["config"]["features"]))
                 .filter(|(_, value)| **value != false)
@@ -123,6 +127,30 @@ fn folder_in_force(layer: &Value) -> Option<PathBuf> {
     let path = |key| layer["name"][key].as_str().map(Path::new);
     let folder = path("dotCodexFolder").or_else(|| path("file")?.parent())?;
     layer["disabledReason"].is_null().then(|| folder.to_owned())
+}
+
+fn denied_reads(config: &Value) -> Value {
+    let profiles = &config["permissions"];
+    let named = |name: &Value| profiles.get(name.as_str()?);
+    let chain = successors(named(&config["default_permissions"]), |it| named(&it["extends"]));
+    let (mut denied, mut depth) = (Value::Null, None);
+    for profile in chain.take(entries(profiles).count()) {
+        let table = &profile["filesystem"];
+        depth = depth.max(table["glob_scan_max_depth"].as_u64());
+        for (path, access) in entries(table) {
+            if access == "deny" {
+                denied[path] = access.clone();
+            } else if denied[path] != "deny" {
+                for (below, access) in entries(access).filter(|(_, access)| *access == "deny") {
+                    denied[path][below] = access.clone();
+                }
+            }
+        }
+    }
+    if let (Some(table), Some(depth)) = (denied.as_object_mut(), depth) {
+        table.insert("glob_scan_max_depth".into(), depth.into());
+    }
+    denied
 }
 
 fn entries(table: &Value) -> impl Iterator<Item = (&String, &Value)> {

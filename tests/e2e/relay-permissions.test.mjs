@@ -4,11 +4,13 @@ import { execFileSync } from 'node:child_process'
 import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, before, beforeEach, describe, test } from 'node:test'
+import { fileURLToPath } from 'node:url'
 import { codexVersions } from '../support/fixtures.mjs'
-import { say } from '../support/model.mjs'
+import { call, say } from '../support/model.mjs'
 import { descendants, survivors, until } from '../support/processes.mjs'
 import { addFile, escalate, exec, native, startRelay, STRICT_SANDBOX } from '../support/relay.mjs'
 
+const mcpServer = fileURLToPath(new URL('../support/mcp-poke.mjs', import.meta.url))
 const allow = () => 'allowed-once'
 const BYPASS = 'dangerously-bypass-approvals-and-sandbox'
 
@@ -103,8 +105,8 @@ for (const version of codexVersions) {
       assert.equal(turn.asked.length, 2)
       assert.equal(commits(), 1)
       assert.match(turn.asked[0].reason, /It has to\./)
-      const call = turn.events.find(({ data }) => data.callId === turn.asked[0].callId)
-      assert.match(JSON.parse(call.data.arguments).command, /commit --allow-empty/)
+      const record = turn.events.find(({ data }) => data.callId === turn.asked[0].callId)
+      assert.match(JSON.parse(record.data.arguments).command, /commit --allow-empty/)
       assert.match(turn.records[0].text, /Read-only file system|not permitted/)
       assert.deepEqual(
         turn.records.map(({ failed }) => failed),
@@ -174,10 +176,56 @@ for (const version of codexVersions) {
       assert.deepEqual(await attempt('rejected'), [0, undefined, true, false])
     })
 
+    test("the user's hidden files and own instructions still apply", async () => {
+      const session = await relay.session()
+      const secrets = ['key', 'local.env'].map((name) => world.write(join(session.cwd, name), 'SECRET'))
+      world.configureCodex({
+        top: 'default_permissions = "mine"\ndeveloper_instructions = "Answer in verse."',
+        tables: `[permissions.base]
+extends = ":workspace"
+filesystem = { glob_scan_max_depth = 2, ":workspace_roots" = { "**/*.env" = "deny" } }
+[permissions.mine]
+extends = "base"
+filesystem = { ${JSON.stringify(secrets[0])} = "deny" }`,
+      })
+      const [original, leaks] = [config(), []]
+      for (const level of ['workspace-write', 'danger-full-access', 'read-only']) {
+        await relay.web.command(session.id, `/permission ${level}`)
+        const seen = relay.replies(exec('cat key local.env; echo end'))
+        assert.equal((await relay.prompt(session, 'read them')).text, 'Done.')
+        assert.match(seen[0].instructions, /Answer in verse\./)
+        leaks.push(seen[1].toolResult.match(/SECRET|end/g).length - 1)
+      }
+      assert.deepEqual(leaks, [0, 2, 0])
+      assert.deepEqual(config(), original)
+    })
+
+    test("a trusted project's rules count, and its MCP tools need an approval", async () => {
+      const session = await relay.session('read-only')
+      const folder = join(session.cwd, '.codex')
+      const rules = world.write(join(folder, 'rules', 'own.rules'), 'prefix_rule(pattern=["ls"])')
+      const [command, script] = [process.execPath, mcpServer].map((it) => JSON.stringify(it))
+      const server = `[mcp_servers.own]\ncommand = ${command}\nargs = [${script}]\nrequired = true`
+      world.write(join(folder, 'config.toml'), server)
+      relay.replies()
+      assert.deepEqual((await relay.prompt(session, 'not trusted yet')).asked, [])
+
+      const tables = `[projects.${JSON.stringify(session.cwd)}]\ntrust_level = "trusted"`
+      world.configureCodex({ tables })
+      const poke = (word) => call('poke', { word }, { namespace: 'mcp__own' })
+      relay.replies(poke('yes'), poke('no'))
+      const decide = ({ reason }) => (reason.includes('"no"') ? 'rejected' : 'allowed-once')
+      const { asked, records } = await relay.prompt(session, 'poke it', decide)
+      assert.ok(asked[0].reason.includes(rules))
+      assert.equal(asked.length, 3)
+      assert.deepEqual([records[0].text, records[1].failed], ['poked: yes', true])
+    })
+
     test('a shell left open does not outlive its permissions', async () => {
       const session = await relay.session()
       const seen = relay.replies(exec('sh', { tty: true, yield_time_ms: 250 }))
       await relay.prompt(session, 'open a shell')
+      assert.match(seen[1].toolResult, /session ID/)
       const session_id = Number(/session ID (\d+)/.exec(seen[1].toolResult)[1])
       await relay.web.command(session.id, '/permission read-only')
       relay.replies(native('write_stdin', { session_id, chars: 'touch late\n' }))

@@ -47,6 +47,8 @@ pub struct Conversation {
 pub struct Grounds {
     pub cwd: PathBuf,
     pub allow_rules: Vec<PathBuf>,
+    /// Null without a sandbox: after one such turn a thread has forgotten them for good.
+    pub denied_reads: Value,
 }
 
 /// A request of Codex's that needs the user.

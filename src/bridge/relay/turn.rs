@@ -24,6 +24,8 @@ const INSTRUCTION: &str = "You are running inside DeepSeek Harness (DSH), a chat
     with your own tools. Earlier calls in the `dsh` namespace are a record of work already done: \
     those tools are not available.";
 
+const READ_ONLY_PROFILE: &str = "dsh_read_only";
+
 /// Codex refuses more text as a turn's input, but not as history.
 const INPUT_LIMIT: usize = 1 << 20;
 
@@ -45,9 +47,15 @@ pub async fn begin(
     let server = relay.process.server(&launch, bridge.contained.cwd()?).await?;
     probe::admit(&bridge.store, &launch, server.version()).await?;
     let config = UserConfig::read(&server, &around.cwd).await?;
-    let grounds =
-        Grounds { cwd: around.cwd.clone(), allow_rules: rules::allowing_files(&config.folders) };
     let access = Access::decide(&settings.relay, &around.level);
+    let grounds = Grounds {
+        cwd: around.cwd.clone(),
+        allow_rules: rules::allowing_files(&config.folders),
+        denied_reads: match access.sandbox {
+            Sandbox::DangerFullAccess => Value::Null,
+            _ => config.denied_reads.clone(),
+        },
+    };
     if access.sandbox == Sandbox::ReadOnly {
         require_leave_for_rules(&grounds, around.level.asks, call).await?;
     }
@@ -126,14 +134,21 @@ async fn start_thread(
         "cwd": grounds.cwd,
         "ephemeral": true,
         "experimentalRawEvents": true,
-        // Started with more, Codex marks the project as trusted in the user's config.toml and
-        // starts the project's MCP servers. Each turn brings its own permissions.
-        "sandbox": "read-only",
         "approvalPolicy": "on-request",
         "approvalsReviewer": "user",
         // This parameter replaces the user's own instructions.
         "developerInstructions": format!("{}\n\n{INSTRUCTION}", config.instructions).trim_start(),
     });
+    // Started with more than read access, Codex marks the project as trusted in the user's
+    // config.toml and starts the project's MCP servers. Each turn brings its own permissions.
+    if grounds.denied_reads.is_null() {
+        params["sandbox"] = "read-only".into();
+    } else {
+        // `sandbox` would discard the user's profile, and with it the files that they have hidden.
+        params["permissions"] = READ_ONLY_PROFILE.into();
+        params["config"]["permissions"][READ_ONLY_PROFILE] =
+            json!({"extends": ":read-only", "filesystem": grounds.denied_reads});
+    }
     if settings.transport == Transport::Http {
         config.use_http(&mut params, server.version());
     }
