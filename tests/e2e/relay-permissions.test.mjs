@@ -51,6 +51,12 @@ let relay, world
 before(async () => ({ world } = relay = await startRelay()))
 after(() => world.close())
 
+const sleepers = (line, count) =>
+  until(`\`${line}\` to run`, () => {
+    const found = descendants(relay.web.pid).filter(({ command }) => command === line)
+    return found.length === count && found
+  })
+
 for (const version of codexVersions) {
   describe(`Codex ${version}`, () => {
     const useMode = (permissionMode) => relay.configure(version, { relay: { permissionMode } })
@@ -178,7 +184,9 @@ for (const version of codexVersions) {
 
     test("the user's hidden files and own instructions still apply", async () => {
       const session = await relay.session()
-      const secrets = ['key', 'local.env'].map((name) => world.write(join(session.cwd, name), 'SECRET'))
+      const secrets = ['key', 'local.env'].map((name) =>
+        world.write(join(session.cwd, name), 'SECRET'),
+      )
       world.configureCodex({
         top: 'default_permissions = "mine"\ndeveloper_instructions = "Answer in verse."',
         tables: `[permissions.base]
@@ -221,16 +229,35 @@ filesystem = { ${JSON.stringify(secrets[0])} = "deny" }`,
       assert.deepEqual([records[0].text, records[1].failed], ['poked: yes', true])
     })
 
-    test('a shell left open does not outlive its permissions', async () => {
+    test('a switch to read-only binds the turn that is running', async () => {
       const session = await relay.session()
-      const seen = relay.replies(exec('sh', { tty: true, yield_time_ms: 250 }))
-      await relay.prompt(session, 'open a shell')
-      assert.match(seen[1].toolResult, /session ID/)
-      const session_id = Number(/session ID (\d+)/.exec(seen[1].toolResult)[1])
+      const next = ({ thread, toolResult }) => {
+        if (thread === seen[0].thread) return [new Promise(() => {})]
+        return /Read-only|not permitted/.test(toolResult) ? say('Done.') : exec('touch late')
+      }
+      const first = exec('echo once >> count; until test -e go; do sleep 0.05; done')
+      const seen = relay.replies(first, next, next, next)
+      const turn = relay.prompt(session, 'begin')
+      await until('the record', () =>
+        relay.web.events(session.id).some(({ type }) => type === 'tool/call'),
+      )
       await relay.web.command(session.id, '/permission read-only')
-      relay.replies(native('write_stdin', { session_id, chars: 'touch late\n' }))
-      assert.equal((await relay.prompt(session, 'use it')).text, 'Done.')
+      world.write(join(session.cwd, 'go'), '')
+      assert.equal((await turn).records.length, 2)
+      assert.equal(readFileSync(join(session.cwd, 'count'), 'utf8'), 'once\n')
       assert.ok(!existsSync(join(session.cwd, 'late')))
+    })
+
+    test('a command left running does not outlive its permissions', async () => {
+      const session = await relay.session()
+      relay.replies(exec('sleep 876', { yield_time_ms: 250 }))
+      await relay.prompt(session, 'start a server')
+      const running = await sleepers('sleep 876', 1)
+      await relay.prompt(session, 'leave it')
+      assert.deepEqual(survivors(running), running)
+      await relay.web.command(session.id, '/permission read-only')
+      await relay.prompt(session, 'now only look')
+      await until('the command to end', () => survivors(running).length === 0)
     })
 
     for (const level of ['workspace-write', 'danger-full-access']) {
@@ -238,13 +265,10 @@ filesystem = { ${JSON.stringify(secrets[0])} = "deny" }`,
         const session = await relay.session(level)
         relay.replies(exec('sleep 987 & sleep 987 | cat; wait'))
         const turn = relay.prompt(session, 'wait')
-        const sleepers = await until('both commands to run', () => {
-          const found = descendants(relay.web.pid).filter(({ command }) => command === 'sleep 987')
-          return found.length === 2 && found
-        })
+        const running = await sleepers('sleep 987', 2)
         await relay.web.call('session.cancel', { sessionId: session.id })
         assert.equal((await turn).end.kind, 'aborted')
-        await until('the commands to end', () => survivors(sleepers).length === 0)
+        await until('the commands to end', () => survivors(running).length === 0)
         relay.replies(say('Back.'))
         assert.equal((await relay.prompt(session, 'never mind')).text, 'Back.')
       })

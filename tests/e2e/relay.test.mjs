@@ -1,18 +1,24 @@
 // The relay route's turns and transcript, through the real DSH and the real Codex.
 import assert from 'node:assert/strict'
-import { readFileSync } from 'node:fs'
+import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, before, beforeEach, describe, test } from 'node:test'
 import { codexVersions } from '../support/fixtures.mjs'
 import { completed, failed, output, say, textOf, think } from '../support/model.mjs'
-import { descendants, until } from '../support/processes.mjs'
-import { addFile, custom, exec, native, records, startRelay } from '../support/relay.mjs'
+import { descendants, survivors, until } from '../support/processes.mjs'
+import { addFile, custom, escalate, exec, native, records, startRelay } from '../support/relay.mjs'
 
 const PIXEL =
   'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=='
 
+const ROWS = [
+  // The policy under which a repeat is hardest to prevent.
+  { id: 'dsh-codex', config: { retryPolicy: { mode: 'always', backoff: { initialDelayMs: 10 } } } },
+  { insert: [{ id: 'hook', name: new URL('../support/refusing-hook.mjs', import.meta.url).href }] },
+]
+
 let relay, world, kept
-before(async () => ({ world } = relay = await startRelay()))
+before(async () => ({ world } = relay = await startRelay(ROWS)))
 after(() => world.close())
 
 const ofType = (events, wanted) => events.filter(({ type }) => type === wanted)
@@ -215,6 +221,78 @@ test('under a preset that cannot call our tools, activity is written as text', a
   const turn = await relay.prompt({ id }, 'run it')
   assert.deepEqual(turn.records, [])
   assert.match(turn.text, /^```\n\$ .*echo.*\n```\n````\n```\n\[exit code: 0]\n````\s*Done\.$/)
+})
+
+test('a record that a hook refuses is written as text, and `env` reaches the command', async () => {
+  relay.configure(codexVersions[0], { env: { FLAVOUR: 'plum' } })
+  relay.replies(exec('echo "$FLAVOUR" # refuse this'))
+  const turn = await relay.prompt(await relay.session(), 'run it')
+  assert.equal(turn.records[0].failed, true)
+  assert.match(turn.text, /\nplum\n\[exit code: 0]\n```\s*Done\.$/)
+})
+
+test("Codex mode steers by Codex's plan, and adds no line before a record", async () => {
+  const session = await relay.session()
+  const plan = (status) => native('update_plan', { plan: [{ step: 'Ship', status }] })
+  const seen = relay.replies(plan('pending'), say('Planned.'), plan('completed'))
+  await relay.web.command(session.id, '/codex-mode on')
+  const turn = await relay.prompt(session, 'ship it')
+  await relay.web.command(session.id, '/codex-mode off')
+  assert.equal(turn.text, 'Done.')
+  assert.match(seen[2].userTexts.at(-1), /unfinished steps/)
+  assert.equal(seen[2].thread, seen[0].thread)
+  assert.equal(ofType(turn.events, 'assistant/message')[0].data.message.content.length, 1)
+})
+
+test('a compaction in mid-turn leaves Codex working, and the next turn starts from it', async () => {
+  const session = await relay.session()
+  const seen = relay.replies(
+    say('Old words. '.repeat(20_000)),
+    [exec('echo once >> count'), completed({ input: 225_000 })],
+    [exec('true'), completed({ input: 226_000 })],
+  )
+  await relay.prompt(session, 'talk a lot')
+  await relay.prompt(session, `now read this: ${'new words '.repeat(20_000)}`)
+  await relay.prompt(session, 'after it')
+  const types = relay.web.events(session.id).map(({ type }) => type)
+  assert.ok(types.includes('compaction/summary'))
+  assert.ok(types.lastIndexOf('compaction/start') < types.lastIndexOf('tool/call'))
+  const sameThread = seen.map(({ thread }) => thread === seen[0].thread)
+  assert.deepEqual(sameThread, [true, true, true, true, false])
+  assert.ok(!JSON.stringify(seen[4].history).includes('Old words.'))
+  assert.equal(readFileSync(join(session.cwd, 'count'), 'utf8'), 'once\n')
+})
+
+test("a switch to another provider in mid-turn ends Codex's own turn", async () => {
+  const session = await relay.session()
+  const select = (provider) =>
+    relay.web.call('session.selectModel', { sessionId: session.id, provider, model: 'gpt-5.5' })
+  const isNative = ({ tools }) => tools.every(({ namespace }) => namespace !== 'dsh')
+  const later = (request) => (isNative(request) ? [new Promise(() => {})] : say('Taken over.'))
+  const server = exec('sleep 765', { yield_time_ms: 250 })
+  relay.replies(server, exec('until test -e go; do sleep 0.05; done'), later, later)
+  const turn = relay.prompt(session, 'begin')
+  await seenInDsh(session, 'still running')
+  await until('both records', () => ofType(relay.web.events(session.id), 'tool/call').length === 2)
+  const running = descendants(relay.web.pid).filter(({ command }) => command === 'sleep 765')
+  assert.equal(running.length, 1)
+  await select('codex-local')
+  world.write(join(session.cwd, 'go'), '')
+  assert.equal((await turn).text, 'Taken over.')
+  await until('the command to end', () => survivors(running).length === 0)
+  await select('codex-relay')
+})
+
+test('where nobody can be asked, approvals and questions are declined', async () => {
+  const { cwd, outside } = await relay.session()
+  await world.install('headless')
+  const options = ['Yes', 'No'].map((label) => ({ label, description: label }))
+  const questions = [{ id: 'sure', header: 'Sure', question: 'Sure?', options }]
+  const seen = relay.replies(escalate('touch ../no'), native('request_user_input', { questions }))
+  const { code, stdout } = await world.dsh(['--profile', 'headless', 'try it'], { cwd })
+  assert.deepEqual([code, stdout.trim()], [0, 'Done.'])
+  assert.deepEqual(readdirSync(outside), ['project'])
+  assert.deepEqual(JSON.parse(seen[2].toolResult), { answers: {} })
 })
 
 test('the death of Codex or the sidecar after a command is not retried', async () => {

@@ -3,7 +3,11 @@ import { createInterface } from 'node:readline'
 
 const serverInfo = { name: 'poke', version: '1' }
 const methods = {
-  initialize: ({ protocolVersion }) => ({ protocolVersion, serverInfo, capabilities: { tools: {} } }),
+  initialize: ({ protocolVersion }) => ({
+    protocolVersion,
+    serverInfo,
+    capabilities: { tools: {} },
+  }),
   'tools/list': () => ({ tools: [{ name: 'poke', inputSchema: { type: 'object' } }] }),
   'tools/call': (call) => ({ content: [{ type: 'text', text: `poked: ${call.arguments.word}` }] }),
 }

@@ -99,7 +99,11 @@ impl Outcome {
         let body = match text(&item["type"]) {
             "commandExecution" => match item["exitCode"].as_i64() {
                 Some(code) => return Self::exited(text(&item["aggregatedOutput"]), code),
-                None => text(&item["aggregatedOutput"]).to_owned(),
+                None => format!(
+                    "{}\n{}",
+                    without_shell(text(&item["command"])),
+                    text(&item["aggregatedOutput"])
+                ),
             },
             "fileChange" => list(&item["changes"]).iter().map(describe_change).collect(),
             "webSearch" => search_subject(item),
@@ -130,9 +134,9 @@ impl Outcome {
         if let Some(status) = status {
             // DSH sums up a failure by its first line.
             text =
-                if failed { format!("[{status}]\n{text}") } else { format!("{text}\n[{status}]") };
+                if failed { format!("[{status}] {text}") } else { format!("{text}\n[{status}]") };
         }
-        Self { text: text.trim_matches('\n').to_owned(), failed }
+        Self { text: text.trim_start_matches('\n').trim_end().to_owned(), failed }
     }
 }
 
@@ -164,7 +168,8 @@ pub fn paths(item: &Value) -> Vec<&str> {
 /// The script in `/bin/bash -lc 'script'`, where the quoting leaves no doubt about it.
 pub fn without_shell(command: &str) -> &str {
     const SHELLS: [&str; 5] = ["/bin/bash", "/bin/zsh", "/bin/sh", "/usr/bin/bash", "/usr/bin/zsh"];
-    let script = SHELLS.iter().find_map(|shell| command.strip_prefix(shell)?.strip_prefix(" -lc "));
+    let flags = SHELLS.iter().find_map(|shell| command.strip_prefix(shell));
+    let script = flags.and_then(|rest| rest.strip_prefix(" -lc ").or(rest.strip_prefix(" -c ")));
     let quoted = script.and_then(|script| script.strip_prefix('\'')?.strip_suffix('\''));
     let bare = script.filter(|script| !script.contains([' ', '"', '\\']));
     quoted.or(bare).filter(|script| !script.contains('\'')).unwrap_or(command)
@@ -202,7 +207,7 @@ mod tests {
     #[test]
     fn the_shell_is_left_out_only_where_nothing_is_hidden_by_it() {
         assert_eq!(without_shell("/bin/bash -lc 'git status -s'"), "git status -s");
-        assert_eq!(without_shell("/bin/zsh -lc ls"), "ls");
+        assert_eq!(without_shell("/bin/zsh -c ls"), "ls");
         for kept in ["./bash -lc 'ls'", "/bin/bash -lc 'a' 'b'", r#"/bin/sh -lc "echo 'a'""#] {
             assert_eq!(without_shell(kept), kept);
         }

@@ -7,10 +7,11 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::access::{Access, Reviewer};
+use super::access::{Access, Reviewer, Sandbox};
 use super::activity::{Activity, Outcome, fenced, text};
 use super::requests::{self, Need};
 use super::transcript::{Entry, Transcript};
@@ -86,6 +87,16 @@ impl Conversation {
 
     pub fn has_acted(&self) -> bool {
         self.transcript.acted
+    }
+
+    /// Whether the turn has more access than `sandbox`, and all that it has done is in DSH's log.
+    pub fn can_give_way_to(&mut self, sandbox: Sandbox) -> bool {
+        if self.access.as_ref().is_none_or(|access| access.sandbox <= sandbox) {
+            return false;
+        }
+        while matches!(self.listen().now_or_never(), Some(Ok(()))) {}
+        let is_unlogged = |entry: &Entry| matches!(entry, Entry::Activity { .. } | Entry::End(_));
+        self.unfetched.is_empty() && !self.transcript.entries.iter().any(is_unlogged)
     }
 
     /// `params` are those of `turn/start`. `silence` limits each wait for Codex.

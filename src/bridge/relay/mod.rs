@@ -16,7 +16,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use self::access::SessionLevel;
+use self::access::{Access, SessionLevel};
 use self::activity::Outcome;
 use self::conversation::{Conversation, Ending};
 use self::process::Process;
@@ -106,11 +106,17 @@ pub async fn step(
     request: StepRequest,
     params: StepParams,
 ) -> Result<(), Failure> {
-    let outcome = run_step(bridge, call, request, &params.relay).await;
-    if outcome.as_ref().is_err_and(|failure| failure.code == Code::InvalidCredential) {
-        bridge.forget_login().await;
+    let mut acted = params.relay.continues;
+    match run_step(bridge, call, request, &params.relay, &mut acted).await {
+        Err(failure) if acted && failure.code.repeats_the_step() => {
+            Err(Failure::new(Code::CodexInterrupted, failure.message))
+        }
+        Err(failure) if failure.code == Code::InvalidCredential => {
+            bridge.forget_login().await;
+            Err(failure)
+        }
+        outcome => outcome,
     }
-    outcome
 }
 
 async fn run_step(
@@ -118,11 +124,12 @@ async fn run_step(
     call: &Call,
     mut request: StepRequest,
     around: &Surroundings,
+    acted: &mut bool,
 ) -> Result<(), Failure> {
     let relay = &bridge.relay;
     let id = request.conversation.clone().unwrap_or_default();
     // Taken first, so that every way out of this step but the planned one ends the turn.
-    let working = lock(&relay.working).remove(&id).filter(|_| around.continues);
+    let mut working = lock(&relay.working).remove(&id).filter(|_| around.continues);
     let settings = bridge.settings()?;
     if !settings.relay.enabled {
         return Err(Failure::new(
@@ -130,31 +137,30 @@ async fn run_step(
             "Codex (native) is turned off by `relay.enabled`",
         ));
     }
+    if around.continues && working.is_none() {
+        return Err(Failure::new(Code::Transport, "The sidecar was restarted"));
+    }
+    // A running turn's sandbox cannot be tightened, so a new turn carries on from DSH's log.
+    let sandbox = Access::decide(&settings.relay, &around.level).sandbox;
+    working.take_if(|conversation| conversation.can_give_way_to(sandbox));
+
     let mut conversation = match working {
         Some(mut conversation) => {
             conversation.diverged |= request.after != Some(conversation.step);
-            let is_input = |message: &Message| {
-                matches!(message, Message::User { .. } | Message::Developer { .. })
-            };
-            let news =
-                request.messages.rsplit(|message| !is_input(message)).next().unwrap_or_default();
-            conversation.steer(turn::input_of(news, true, call).await?).await;
+            let is_input = |message: &Message| matches!(message, Message::User { .. });
+            let news = request.messages.rsplit(|message| !is_input(message)).next();
+            conversation.steer(turn::input_of(news.unwrap_or_default(), true, call).await?).await;
             conversation
-        }
-        None if around.continues => {
-            return Err(Failure::new(Code::CodexInterrupted, "The sidecar was restarted"));
         }
         None => turn::begin(bridge, call, &mut request, around, &settings).await?,
     };
     conversation.step = call.id;
-    match conversation.stream(around.cards, call).await {
-        Ok(Ending::Recording) => drop(lock(&relay.working).insert(id, conversation)),
-        Ok(Ending::Done) if conversation.diverged => {}
-        Ok(Ending::Done) => relay.warm.keep(&id, call.id, conversation, false, &settings),
-        Err(failure) if conversation.has_acted() && failure.code.repeats_the_step() => {
-            return Err(Failure::new(Code::CodexInterrupted, failure.message));
-        }
-        Err(failure) => return Err(failure),
+    let ending = conversation.stream(around.cards, call).await;
+    *acted |= conversation.has_acted();
+    match ending? {
+        Ending::Recording => drop(lock(&relay.working).insert(id, conversation)),
+        Ending::Done if conversation.diverged => {}
+        Ending::Done => relay.warm.keep(&id, call.id, conversation, false, &settings),
     }
     Ok(())
 }

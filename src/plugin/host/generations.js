@@ -1,12 +1,13 @@
-// Everything in which DSH's generations differ for presets, routes and the page's channel.
+// Everything in which DSH's generations differ for presets, routes, sessions and the page.
 // Each is told by the features it has, since 0.2 changed between its prereleases.
 import { randomUUID } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
 import { writePresetFolder } from './preset-folder.js'
 
-/** @import { Agent, Context, Route } from './types.js' */
+/** @import { Agent, Context, Route, Session } from './types.js' */
 
 export const BASE_PRESET = 'standard'
+const PLUGIN = 'dsh-codex-setup'
 const DEFAULT_MODEL_SECTION = 'agent-default-model'
 
 /**
@@ -161,4 +162,45 @@ export function serveChannel(ctx, answer) {
       return Response.json({ type: 'server-response', rpcId, result: await result(payload) })
     },
   })
+}
+
+/**
+ * What DSH derives from the session's log, by key: `todos`, `permissions`, `plan`.
+ * @param {Context} ctx
+ * @param {Session} session
+ * @returns {Record<string, any>}
+ */
+export function projections(ctx, session) {
+  return ctx.get('sessionProjections')?.snapshot(session).values ?? {}
+}
+
+/**
+ * @param {Session} session
+ * @param {string} type
+ */
+export function lastEvent(session, type) {
+  const events = session.snapshotEvents?.() ?? session.events
+  return events?.findLast((event) => event.type === type)
+}
+
+/**
+ * Where the session works now, on a host that lets it leave the project's root.
+ * @param {Context} ctx
+ * @param {Session} session
+ * @returns {string | undefined}
+ */
+export function workingDirectory(ctx, session) {
+  return ctx.get('workingDirectory')?.get(session)
+}
+
+/**
+ * The `source` of a message that we inject. Log format 4 refuses the kind `plugin`, and the
+ * migration of an older log refuses any kind of our own.
+ * @param {Session} session
+ * @param {string} summary
+ */
+export function noticeSource(session, summary) {
+  const producer =
+    session.header.version >= 4 ? { kind: `plugin:${PLUGIN}` } : { kind: 'plugin', plugin: PLUGIN }
+  return { ...producer, form: 'notice', summary }
 }

@@ -1,6 +1,6 @@
 // Codex mode: a kept plan, progress lines and continuation, for any provider. It needs no sidecar.
 import { randomUUID } from 'node:crypto'
-import { lastEvent, noticeSource, projections } from '../session-facts.js'
+import { lastEvent, noticeSource, projections } from '../generations.js'
 import { userLanguage } from '../language.js'
 import { presetToLog } from './permission.js'
 import { withProgress } from './progress.js'

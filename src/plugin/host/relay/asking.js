@@ -9,7 +9,7 @@ import { randomUUID } from 'node:crypto'
 const WORDS = {
   en: {
     wants: {
-      command: 'Codex asks to run this outside its sandbox: ',
+      command: 'Codex asks to run a command that may leave its sandbox: ',
       edit: 'Codex asks to change files: ',
       network: 'Codex asks to connect to: ',
       permissions: 'Codex asks for more permissions during this turn: ',
@@ -23,7 +23,7 @@ const WORDS = {
   },
   zh: {
     wants: {
-      command: 'Codex 请求在沙箱外运行：',
+      command: 'Codex 请求运行可能超出沙箱的命令：',
       edit: 'Codex 请求修改文件：',
       network: 'Codex 请求连接：',
       permissions: 'Codex 请求在本轮获得更多权限：',
@@ -58,7 +58,11 @@ export function asking(ctx, agent, turn, signal) {
         agent,
         signal,
         toolName: 'Codex',
-        reason: explain(approval, turn.language === 'zh' ? WORDS.zh : WORDS.en),
+        reason: explain(
+          approval,
+          agent.session.header.cwd,
+          turn.language === 'zh' ? WORDS.zh : WORDS.en,
+        ),
         ...(record && { callId: record }),
       })
       if (approval.kind === 'rules') turn.rulesAllowed = outcome === 'allowed-once'
@@ -87,12 +91,13 @@ export function asking(ctx, agent, turn, signal) {
 
 /**
  * @param {Approval} approval
+ * @param {string | undefined} projectRoot
  * @param {typeof WORDS.en} words
  */
-function explain({ kind, subjects, cwd, reason }, words) {
+function explain({ kind, subjects, cwd, reason }, projectRoot, words) {
   const parts = [
     words.wants[kind] + subjects.join(', '),
-    cwd && words.cwd + cwd,
+    cwd && cwd !== projectRoot && words.cwd + cwd,
     reason && words.reason + reason,
   ]
   // DSH's panel shows this as one paragraph.

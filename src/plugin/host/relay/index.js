@@ -116,9 +116,13 @@ export async function relayRoute(ctx, { sidecar, models, settings }) {
 }
 
 /**
- * DSH's catalogs and state snapshots describe tools and a sandbox that Codex does not have.
+ * DSH's instructions, catalogs and state snapshots describe tools and a sandbox that Codex does not have.
  * @param {Message} message
  */
 function isForCodex({ role, source }) {
-  return role !== 'system' && source?.form !== 'catalog' && source?.form !== 'snapshot'
+  return (
+    ['user', 'assistant', 'tool'].includes(role) &&
+    source?.form !== 'catalog' &&
+    source?.form !== 'snapshot'
+  )
 }

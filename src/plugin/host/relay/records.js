@@ -1,6 +1,6 @@
 // The record-only tools. A call to one stands in DSH's log for something that Codex did by itself,
 // and running it only fetches the result.
-import { projections } from '../session-facts.js'
+import { projections } from '../generations.js'
 
 /** @import { Agent, Context, LlmRequest } from '../types.js' */
 /** @typedef {(record: string, signal: AbortSignal) => Promise<{text: string, failed: boolean}>} Fetch */

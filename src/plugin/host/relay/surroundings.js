@@ -1,7 +1,7 @@
 // Where a session works and what it may do, read afresh for every step.
 import { realpathSync } from 'node:fs'
 import { isAbsolute, relative, sep } from 'node:path'
-import { projections, workingDirectory } from '../session-facts.js'
+import { projections, workingDirectory } from '../generations.js'
 
 /** @import { Context, Session } from '../types.js' */
 
