@@ -139,7 +139,10 @@ impl Bridge {
                 relay::step(self, call, request, relay).await.map(|()| Value::Null)
             }
             "relay.record" => Ok(json!(self.relay.record(call, decode(&params)?).await)),
-            "relay.end" => decode(&params).map(|params| self.relay.end(&params).into()),
+            "relay.end" => {
+                self.relay.end(&decode(&params)?);
+                Ok(Value::Null)
+            }
             _ => Err(Failure::new(
                 Code::InvalidRequest,
                 format!("The sidecar has no method `{method}`."),
