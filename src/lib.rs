@@ -8,6 +8,8 @@ pub mod cli;
 pub mod codex;
 pub mod dsh;
 pub mod error;
+#[cfg(test)]
+mod fuzz;
 pub mod net;
 pub mod setup;
 pub mod store;

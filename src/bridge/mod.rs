@@ -3,6 +3,8 @@
 mod chunks;
 mod control;
 mod failure;
+#[cfg(test)]
+mod fuzz;
 mod history;
 mod log;
 mod models;

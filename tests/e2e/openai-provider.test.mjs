@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { after, before, beforeEach, describe, test } from 'node:test'
 import { startBackend } from '../support/backend.mjs'
 import { codexBinary, codexVersions } from '../support/fixtures.mjs'
-import { call, failed, say } from '../support/model.mjs'
+import { call, cut, failed, say, think } from '../support/model.mjs'
 import { descendants, succeeded, survivors, until } from '../support/processes.mjs'
 import { seedCodex } from '../support/seed.mjs'
 import { startWeb } from '../support/web.mjs'
@@ -96,13 +96,15 @@ for (const version of codexVersions) {
     })
 
     for (const transport of ['auto', 'http']) {
-      test(`on ${transport}, each retry of a rate limit is DSH's, and a 401 has none`, async () => {
+      test(`on ${transport}, DSH retries a rate limit, and nobody a 401`, async () => {
         configure({ transport })
         const error = { code: 'rate_limit_exceeded', message: 'Rate limit reached' }
         const replies = [failed(error.code, error.message), { status: 429, body: { error } }]
         reply(() => replies.shift() ?? say('ok'))
         const limited = await ask()
-        assert.deepEqual([limited.text, steps().length, retries(limited)], ['ok', 3, 2])
+        // On a WebSocket, Codex makes its first retry without a word, so it cannot be stopped.
+        const byDsh = transport === 'http' ? 2 : 1
+        assert.deepEqual([limited.text, steps().length, retries(limited)], ['ok', 3, byDsh])
 
         world.model.requests.length = 0
         reply(() => ({ status: 401, body: { error: { message: 'Bad token' } } }))
@@ -113,6 +115,13 @@ for (const version of codexVersions) {
         assert.deepEqual(transports(), [transport === 'http' ? 'POST' : 'WS'])
       })
     }
+
+    test('what was streamed before a silent retry is not in the answer', async () => {
+      const replies = [[think('Old idea'), say('Half an ').slice(0, 2), cut]]
+      reply(() => replies.shift() ?? say('A whole answer'))
+      const answered = await ask()
+      assert.deepEqual([answered.text, steps().length], ['A whole answer', 2])
+    })
 
     test("a broken WebSocket gives way to HTTP on DSH's retry", async () => {
       backend.websocket = 'cut'
