@@ -9,6 +9,7 @@ use serde_json::{Map, Value, json};
 use yaml_edit::{YamlFile, YamlNode};
 
 use super::profile::{PATCH, Profile};
+use super::yaml_limits;
 use crate::error::{Error, Exit, Result};
 use crate::store::files;
 
@@ -55,8 +56,9 @@ impl Layer {
 
     pub fn parse(path: PathBuf, shared: bool, text: String) -> Result<Self> {
         let text = text.trim_start_matches(BYTE_ORDER_MARK).to_owned();
-        let file: YamlFile = text.parse().map_err(|error| {
-            Error::caused(Exit::Usage, format!("`{}` is not valid YAML", path.display()), &error)
+        let parse = |()| text.parse::<YamlFile>().map_err(|error| error.to_string());
+        let file = yaml_limits::check(&text).and_then(parse).map_err(|cause| {
+            Error::new(Exit::Usage, format!("`{}` is not valid YAML: {cause}", path.display()))
                 .hint("mend the file, then run this again")
         })?;
         let value = root(&file).map_or(Value::Null, |node| to_json(&node));

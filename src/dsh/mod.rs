@@ -11,6 +11,7 @@ pub mod pnpm;
 pub mod process;
 pub mod profile;
 pub mod writer_lock;
+mod yaml_limits;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -60,7 +60,7 @@ impl Change {
         }
         let bypass = PermissionMode::DangerouslyBypassApprovalsAndSandbox;
         if key == PERMISSION_MODE
-            && PermissionMode::deserialize(&value).is_ok_and(|it| it == bypass)
+            && serde_json::from_value(value.clone()).is_ok_and(|it: PermissionMode| it == bypass)
         {
             return refuse("can be set to bypass the sandbox only in a file");
         }
@@ -121,7 +121,7 @@ mod tests {
         }
         assert!(patch("fast", json!(true), json!({"fast": false})).unwrap_err().contains("policy"));
         let name = "dangerously-bypass-approvals-and-sandbox";
-        for bypass in [json!(name), json!({ name: null })] {
+        for bypass in [json!(name), json!(name.to_uppercase()), json!(format!(" {name}"))] {
             assert!(patch(PERMISSION_MODE, bypass, json!({})).unwrap_err().contains("in a file"));
         }
     }

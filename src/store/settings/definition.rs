@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 use std::num::{NonZeroU32, NonZeroU64};
 use std::time::Duration;
 
-use serde::de::Error as _;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::de::{Error as _, IntoDeserializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::json;
 
 /// The relay route's id, which is fixed.
@@ -117,9 +117,30 @@ pub struct ModelSetting {
     pub default_reasoning_effort: Option<String>,
 }
 
+/// Makes these enums accept their words in any letter case, and with spaces around them. That is
+/// the trait's doing: `Enum::deserialize` names the strict function that serde derives.
+macro_rules! keywords {
+    ($($name:ident),*) => {$(
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+                let word = String::deserialize(input)?.trim().to_lowercase();
+                Self::deserialize(word.into_deserializer())
+            }
+        }
+
+        impl Serialize for $name {
+            fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+                Self::serialize(self, output)
+            }
+        }
+    )*};
+}
+
+keywords!(Transport, UpdateMode, PermissionMode, RetryMode);
+
 /// How Codex reaches its built-in provider.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[serde(remote = "Self", rename_all = "kebab-case")]
 pub enum Transport {
     /// WebSockets, and HTTP once they have failed.
     Auto,
@@ -128,7 +149,7 @@ pub enum Transport {
 
 /// What the sidecar does about a new release.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[serde(remote = "Self", rename_all = "kebab-case")]
 pub enum UpdateMode {
     Notify,
     Auto,
@@ -151,7 +172,7 @@ impl Default for RelaySettings {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[serde(remote = "Self", rename_all = "kebab-case")]
 pub enum PermissionMode {
     #[default]
     Inherit,
@@ -184,7 +205,7 @@ impl Default for RetryPolicy {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[serde(remote = "Self", rename_all = "kebab-case")]
 pub enum RetryMode {
     Normal,
     Always,

@@ -69,7 +69,10 @@ pub fn read(store: &Store) -> Result<Layer> {
             Exit::Usage,
             format!("`{}` has format {format}; this release reads {FILE_FORMAT}", path.display()),
         )
-        .hint("run `dsh-codex-setup update`")),
+        .hint(match format.is_u64() {
+            true => "run `dsh-codex-setup update`",
+            false => "remove the key `format`",
+        })),
         _ => Ok(layer),
     }
 }
@@ -143,10 +146,18 @@ mod tests {
     }
 
     #[test]
+    fn a_keyword_may_have_any_letter_case() {
+        let settings = validate("a test", &layer(json!({"transport": " HTTP", "update": "Off"})));
+        let settings = json!(settings.unwrap());
+        assert_eq!([&settings["transport"], &settings["update"]], ["http", "off"]);
+    }
+
+    #[test]
     fn a_bad_value_names_its_key() {
         for (bad, key) in [
             (json!({"timeoutMs": "long"}), "`timeoutMs`"),
             (json!({"timeoutMs": 0}), "`timeoutMs`"),
+            (json!({"relay": {"permissionMode": {"never": null}}}), "`relay.permissionMode`"),
             (json!({"timeoutMS": 5}), "`timeoutMS`"),
             (json!({"provider": "codex-relay"}), "`provider`"),
             (json!({"preset": "../x"}), "`preset`"),
