@@ -16,7 +16,7 @@ export default [
     rules: { 'no-undef': 'off', 'no-unused-vars': ['error', { vars: 'local' }] },
   },
   {
-    files: ['tests/e2e/ui*.mjs'],
+    files: ['tests/e2e/ui/*.mjs'],
     languageOptions: { globals: globals.browser },
   },
 ]

@@ -114,7 +114,7 @@ function CodexStatus({ route, running }) {
       onChange: fast.set,
     },
     h(Icon, { name: fast.locked ? 'lock' : 'fast' }),
-    t('fast.title'),
+    h('span', { className: 'dcx-caption' }, t('fast.title')),
   )
   return h(
     React.Fragment,

@@ -51,7 +51,7 @@ const STYLES = /* css */ `
 
 .dcx-row { display: flex; flex-wrap: wrap; align-items: center; gap: 8px 24px; }
 .dcx-row-text { display: grid; flex: 1 1 220px; gap: 4px; min-width: 0; }
-.dcx-row-controls { display: flex; flex-wrap: wrap; align-items: center; gap: 8px; }
+.dcx-row-controls { display: flex; flex-wrap: wrap; align-items: center; gap: 8px; margin-left: auto; }
 .dcx-title { font-size: 14px; line-height: 22px; overflow-wrap: anywhere; }
 .dcx-detail { color: var(--dcx-faint); font-size: 12px; line-height: 18px; overflow-wrap: anywhere; }
 
@@ -64,19 +64,22 @@ const STYLES = /* css */ `
 .dcx-quota-left { color: var(--dcx-soft); font-variant-numeric: tabular-nums; }
 
 .dcx-dock {
-  display: flex; flex-wrap: wrap; align-items: center; gap: 4px 16px;
+  display: flex; flex-wrap: wrap; align-items: center; gap: 4px 12px;
   width: calc(100% - 2 * var(--dsh-composer-side-clearance, 16px));
   max-width: var(--dsh-composer-card-max-width, 780px);
   margin: 0 auto; padding: 0 8px; color: var(--dcx-soft); font-size: 12px; line-height: 18px;
   container: dcx-dock / inline-size;
 }
 .dcx-dock > .dcx-problem { flex-basis: 100%; padding: 0 4px; }
-.dcx-meters { display: flex; flex: 1; flex-wrap: wrap; justify-content: flex-end; gap: 0 16px; }
+.dcx-meters { display: grid; grid-template-columns: repeat(4, auto); gap: 0 6px; margin-left: auto; }
+.dcx-meters .dcx-quota, .dcx-quotas .dcx-quota {
+  display: grid; grid-column: 1 / -1; grid-template-columns: subgrid; gap: inherit;
+}
 .dcx-picker { display: flex; max-width: 100%; padding: 2px; border-radius: 16px; background: var(--dcx-fill); }
 .dcx-picker button { height: 24px; padding: 0 10px; border-radius: 12px; font-weight: 500; }
 .dcx-picker button:hover { color: var(--dcx-text); }
 .dcx-picker [aria-checked='true'] {
-  background: var(--dsw-specific-menu); box-shadow: var(--dsw-shadow-lv1); color: var(--dcx-text);
+  background: var(--dsw-specific-menu); box-shadow: 0 0 0 1px var(--dcx-line); color: var(--dcx-text);
 }
 .dcx-backend {
   display: inline-flex; align-items: center; gap: 4px; height: 24px; padding: 0 8px;
@@ -86,10 +89,21 @@ const STYLES = /* css */ `
   flex: 1 0 100%; margin: 4px -8px 0; padding: 12px 16px; border: 1px solid var(--dcx-line);
   border-radius: 16px; background: var(--dsw-alias-bg-layer-1); color: var(--dcx-text);
 }
-@container dcx-dock (max-width: 520px) {
-  .dcx-meters { flex-basis: 100%; justify-content: flex-start; order: 1; padding: 0 4px; }
+@container dcx-dock (min-width: 720px) {
+  .dcx-backend + .dcx-meters { display: flex; gap: 16px; }
+  .dcx-backend + .dcx-meters .dcx-quota { display: flex; gap: 6px; }
+}
+@container dcx-dock (max-width: 620px) {
+  .dcx-picker + .dcx-meters { flex-basis: 100%; justify-content: start; order: 1; padding: 0 4px; }
+  .dcx-picker ~ .dcx-switch { margin-left: auto; }
+}
+@container dcx-dock (max-width: 480px) {
+  .dcx-meters { flex-basis: 100%; justify-content: start; order: 1; padding: 0 4px; }
   .dcx-meters:empty { display: none; }
   .dcx-dock > .dcx-switch { margin-left: auto; }
+}
+@container dcx-dock (max-width: 360px) {
+  .dcx-dock .dcx-caption { display: none; }
 }
 
 .dcx-mode { display: contents; color: var(--dcx-soft); font-size: 13px; font-weight: 500; }
@@ -105,17 +119,27 @@ const STYLES = /* css */ `
 }
 .dcx-mode-badge .dcx-icon { margin-left: 6px; }
 .dcx-mode-badge .dcx-icon + span { margin-right: 8px; }
+/* The composer's row is the container; DSH drops its own labels at this width. */
+@container (max-width: 460px) {
+  .dcx-mode-badge .dcx-icon + span { width: 0; margin-right: 2px; overflow: hidden; }
+}
 .dcx-mode-row .dcx-icon { color: var(--dcx-faint); }
 .dcx-mode-row .dcx-problem { padding: 0 10px; }
 .dcx-mode-row [role='separator'] { height: 1px; margin: 4px 2px; background: var(--dcx-line); }
 
-.dcx-settings { display: grid; grid-template-columns: minmax(0, 1fr); gap: 28px; padding: 8px 0 16px; }
+.dcx-settings {
+  display: grid; grid-template-columns: minmax(0, 1fr); gap: 28px; padding: 8px 0 16px;
+  container: dcx-settings / inline-size;
+}
 .dcx-settings h3 { margin: 0; font-size: 14px; font-weight: 600; line-height: 22px; }
 .dcx-settings .dcx-row { padding: 14px 0; border-bottom: 1px solid var(--dcx-line); }
 .dcx-settings .dcx-track { --dcx-knob: 16px; }
 .dcx-quotas { display: grid; grid-template-columns: auto minmax(32px, 1fr) auto auto; gap: 6px 12px; }
-.dcx-quotas .dcx-quota { display: grid; grid-column: 1 / -1; grid-template-columns: subgrid; gap: inherit; }
 .dcx-quotas .dcx-quota-bar { width: auto; height: 6px; border-radius: 3px; }
+@container dcx-settings (max-width: 360px) {
+  .dcx-quotas { grid-template-columns: auto 1fr auto; row-gap: 2px; }
+  .dcx-quotas .dcx-quota-reset { grid-column: 2 / -1; }
+}
 .dcx-models { display: flex; flex-wrap: wrap; gap: 6px; }
 .dcx .dcx-model { background: var(--dcx-fill); white-space: nowrap; }
 .dcx-locked { display: flex; align-items: center; gap: 4px; color: var(--dcx-soft); }
