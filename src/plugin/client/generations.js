@@ -21,21 +21,24 @@ function post({ connection }, request) {
 /**
  * The route that DSH's model picker shows for a session, and a way to make both read it again.
  * @param {SessionProps} props
+ * @param {Route | undefined} defaultRoute
  * @returns {[Route | undefined, () => Promise<void>]}
  */
-function useRoute({ sessionId, useProjection }) {
+function useRoute({ sessionId, useProjection }, defaultRoute) {
   const { ctx } = usePage()
+  const { api } = ctx.connection
   const projected = useProjection('modelSelection')
   const [listed, setListed] = useState(/** @type {Route | null} */ (null))
+  // Not on 0.2, where a directory first asked for by us would be bound to our services, and fail.
   const directory = React.useMemo(
-    () => ctx.get('modelDirectories')?.directoryFor(sessionId),
+    () => api && ctx.get('modelDirectories')?.directoryFor(sessionId),
     [sessionId],
   )
 
   async function reload() {
     try {
       if (directory) return void (await directory.load())
-      const reply = await ctx.connection.api?.sessions.models({ sessionId })
+      const reply = await api?.sessions.models({ sessionId })
       if (reply?.result.ok) setListed(reply.result.value.current)
     } catch {
       // A subagent's session has no model choice; the model picker reports any other failure.
@@ -48,7 +51,7 @@ function useRoute({ sessionId, useProjection }) {
     if (!directory) void reload()
     return directory?.store.subscribe(follow)
   }, [directory, sessionId])
-  return [projected?.next ?? listed ?? undefined, reload]
+  return [api ? (listed ?? undefined) : (projected?.next ?? defaultRoute), reload]
 }
 
 /**

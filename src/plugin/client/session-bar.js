@@ -17,7 +17,7 @@ function SessionBar(props) {
   const { data, t } = usePage()
   const { sessionId, session } = props
   const { value: state } = useResource(data.state)
-  const [route, reloadRoute] = useRoute(props)
+  const [route, reloadRoute] = useRoute(props, state?.defaultRoute)
   const { run, busy, failure } = useAction()
   if (!state) return null
   const type = sessionType(route, state.providers)

@@ -128,6 +128,7 @@ interface Resource<Value> extends Observable<Loaded<Value>> {
 }
 interface PluginState {
   providers: { session: string; relay: string | null }
+  defaultRoute?: Route
   /** `null` if Codex mode could not start. */
   mode: boolean | null
 }

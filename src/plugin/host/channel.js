@@ -27,8 +27,12 @@ const oneOf =
  * @param {Host} host
  */
 export async function channel(ctx, host) {
-  const { providers, routeBlank } = createRouter(ctx, host, await host.settings)
-  const state = () => ({ providers, mode: host.mode?.enabled() ?? null })
+  const { providers, defaultRoute, routeBlank } = createRouter(ctx, host, await host.settings)
+  const state = () => ({
+    providers,
+    defaultRoute: defaultRoute(),
+    mode: host.mode?.enabled() ?? null,
+  })
 
   /** @param {boolean} refresh */
   async function models(refresh) {

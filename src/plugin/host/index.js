@@ -54,10 +54,11 @@ export async function apply(ctx, config) {
  * @returns {Settings}
  */
 function settingsWithoutSidecar(config) {
-  const provider = typeof config?.provider === 'string' && config.provider
+  /** @param {string} key */
+  const text = (key) => typeof config?.[key] === 'string' && config[key]
   return {
-    provider: provider || 'codex-local',
-    preset: 'codex',
+    provider: text('provider') || 'codex-local',
+    preset: text('preset') || 'codex',
     model: null,
     retryPolicy: null,
     relay: { enabled: true, permissionMode: 'inherit' },

@@ -4,7 +4,7 @@ import { mkdir, readFile, rename, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 
 /** Tells our folder from a user's own; `remove` looks for it too. */
-const MARK = '# Written by dsh-codex-setup at each start of DSH. Copy this preset to change it.\n'
+const MARK = '# Written by dsh-codex-setup'
 
 /**
  * @typedef {object} Presets DSH's `agentPresets` service.
@@ -20,6 +20,8 @@ const MARK = '# Written by dsh-codex-setup at each start of DSH. Copy this prese
  * @param {{id: string, name: string}} preset
  */
 export async function writePresetFolder(presets, base, { id, ...metadata }) {
+  // The id may come unchecked from the row's `config`, and becomes a folder's name.
+  if (!/^[a-z0-9][a-z0-9-]*$/.test(id)) throw new Error(`\`${id}\` is not a preset id`)
   const existing = (await presets.list()).find((preset) => preset.id === id)
   const root = presets.roots.findLast(({ trust }) => trust === 'user')
   if (!root) throw new Error('DSH has no folder for presets')
@@ -30,7 +32,10 @@ export async function writePresetFolder(presets, base, { id, ...metadata }) {
   }
   const folder = join(root.path, id)
   await mkdir(folder, { recursive: true })
-  await update(join(folder, 'agent.cordis.yml'), MARK + (await presets.read(base)))
+  await update(
+    join(folder, 'agent.cordis.yml'),
+    `${MARK} at each start of DSH.\n${await presets.read(base)}`,
+  )
   await update(join(folder, 'preset.yml'), `${JSON.stringify(metadata)}\n`)
 }
 

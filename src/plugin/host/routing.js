@@ -32,7 +32,8 @@ export function createRouter(ctx, host, settings) {
   }
   /** @type {Promise<unknown>} */
   let queue = Promise.resolve()
-  /** @type {WeakMap<Agent, Promise<{error: unknown, defaultThen: Route} | undefined>>} */
+  /** For an agent that got the preset: nothing once it is routed, else the default at that time. */
+  /** @type {WeakMap<Agent, Promise<Route | undefined>>} */
   const arriving = new WeakMap()
   /** @returns {Route} */
   const defaultRoute = () => ctx.get('agentDefaultModel')?.currentSelection()
@@ -69,7 +70,10 @@ export function createRouter(ctx, host, settings) {
       agent.session.append('agent-preset/selected', { agentPreset: BASE_PRESET })
       if (!agent.session.requestHeader()) await route(agent, 'session')
       return undefined
-    })().catch((error) => ({ error, defaultThen }))
+    })().catch((error) => {
+      ctx.logger.warn(`the Codex preset did not take effect: ${error.message}`)
+      return agent.session.requestHeader() ? undefined : defaultThen
+    })
     arriving.set(agent, arrival)
     await arrival
   }
@@ -82,14 +86,16 @@ export function createRouter(ctx, host, settings) {
    * @param {() => Promise<unknown>} next
    */
   async function awaitRoute(_assembly, { agent }, next) {
-    const failed = agent && (await arriving.get(agent))
+    if (!agent) return next()
+    const unrouted = await arriving.get(agent)
+    arriving.delete(agent)
     // Choosing in DSH's model picker moves the default, and settles the matter.
-    if (failed && isDeepStrictEqual(failed.defaultThen, defaultRoute())) {
+    if (unrouted && isDeepStrictEqual(unrouted, defaultRoute())) {
       await route(agent, 'session').catch((error) => {
-        throw new Error(`this session could not be given to Codex: ${error.message}`)
+        const stays = `This session could not be given to Codex, and stays on \`${unrouted.model}\``
+        throw new Error(`${stays}. ${error.message}`)
       })
     }
-    if (agent) arriving.delete(agent)
     return next()
   }
 
@@ -119,6 +125,7 @@ export function createRouter(ctx, host, settings) {
 
   return {
     providers,
+    defaultRoute,
 
     /**
      * What the picker does. It leaves the session's preset alone.
