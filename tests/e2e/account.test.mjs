@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { after, before, beforeEach, test } from 'node:test'
 import { startBackend } from '../support/backend.mjs'
 import { codexBinary } from '../support/fixtures.mjs'
+import { holdLoginPort } from '../support/login-port.mjs'
 import { serve } from '../support/loopback.mjs'
 import { descendants, succeeded, survivors, until } from '../support/processes.mjs'
 import { seedCodex } from '../support/seed.mjs'
@@ -49,7 +50,8 @@ for (const [version, args] of [
   ['the pinned Codex', []],
   ['Codex 0.147', ['--codex', codexBinary('0.147.0')]],
 ]) {
-  test(`${version} signs in by browser, and out`, async () => {
+  test(`${version} signs in by browser, and out`, async (t) => {
+    await holdLoginPort(t)
     const login = await startLogin([...args, '--json'], address)
     await backend.finishBrowserLogin(login.shown)
     const { account } = JSON.parse(succeeded(await login.done).stdout)
@@ -78,7 +80,8 @@ test('a device code signs in through the proxy of the settings', async (t) => {
   assert.deepEqual([...new Set(backend.tunnels)], ['auth.openai.com:443'])
 })
 
-test('a refusal in the browser is an error', async () => {
+test('a refusal in the browser is an error', async (t) => {
+  await holdLoginPort(t)
   const login = await startLogin([], address)
   await backend.finishBrowserLogin(login.shown, { error: 'access_denied' })
   const { code, stderr } = await login.done

@@ -25,13 +25,16 @@ export async function startBrowser(world) {
 }
 
 /** Spares each page DSH's welcome notice. Call it before DSH starts. */
-export function skipWelcome(world, more = '') {
+export function skipWelcome(world) {
   const seen = 'ui-onboarding:\n  welcomeNoticeVersion: 2026-08-13.1\n'
-  return world.write(join(world.dshHome, 'settings.yaml'), seen + more)
+  return world.write(join(world.dshHome, 'settings.yaml'), seen)
 }
 
-/** Opens the page on a blank session. `page.errors` collects what its scripts throw. */
-export async function openPage(browser, web, world, options = {}) {
+/**
+ * Opens the page on a blank session. `page.errors` collects what its scripts throw. `edits` lists
+ * `[package, from, to]`: changes to DSH's scripts on their way, which imitate other releases.
+ */
+export async function openPage(browser, web, world, { edits = [], ...options } = {}) {
   await web.call('workspace.create', { path: world.workspace })
   const context = await browser.newContext({
     locale: 'en-US',
@@ -41,10 +44,26 @@ export async function openPage(browser, web, world, options = {}) {
     ...options,
   })
   context.setDefaultTimeout(PATIENCE_MS)
+  // Without a GPU, DSH's blurs cost more than the rest of the page.
+  await context.addInitScript(`{
+    const sheet = new CSSStyleSheet()
+    sheet.replaceSync('* { filter: none !important; backdrop-filter: none !important }')
+    document.adoptedStyleSheets = [sheet]
+  }`)
   const page = Object.assign(await context.newPage(), { errors: [] })
   page.on('pageerror', (error) => page.errors.push(error))
+  for (const name of new Set(edits.map(([name]) => name))) {
+    await page.route(new RegExp(`/dsh-client-${name}/client\\.js`), async (route) => {
+      let body = await (await route.fetch()).text()
+      for (const [, from, to] of edits.filter(([target]) => target === name)) {
+        if (!body.includes(from)) page.errors.push(new Error(`${name} has no ${from}`))
+        body = body.replaceAll(from, to)
+      }
+      await route.fulfill({ contentType: 'text/javascript', body })
+    })
+  }
   await page.goto(web.url)
-  await page.locator('[data-slot="conversation.input.left"]').waitFor({ state: 'attached' })
+  await page.getByPlaceholder(/^(Describe what you want|描述你想要)/).waitFor()
   return page
 }
 
