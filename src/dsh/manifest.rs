@@ -1,5 +1,7 @@
 //! A profile's `package.json`: what is installed, and which bundles are selected.
 
+use std::path::MAIN_SEPARATOR;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -56,7 +58,10 @@ impl Manifest {
     pub fn entry(&self, package: &str) -> Entry {
         let mut bundles = self.0.pointer(BUNDLES).and_then(Value::as_array).into_iter().flatten();
         Entry {
-            spec: self.0["dependencies"][package].as_str().map(str::to_owned),
+            // On Windows pnpm saves a `file:` path with backslashes, whichever it was given.
+            spec: self.0["dependencies"][package]
+                .as_str()
+                .map(|it| it.replace(MAIN_SEPARATOR, "/")),
             position: bundles.position(|name| name == package),
         }
     }

@@ -89,7 +89,6 @@ test('a silent install places the executable and the policy, and touches no user
   )
   assert.deepEqual([machine.installed, machine.version, machine.policyError], [true, version, null])
   assert.ok(!windows.has(windows.store))
-  assert.match((await windows.run(program, ['update'])).stderr, /administrator/)
 })
 
 test('a logon without DSH only leaves a log, and a later one installs', async () => {
@@ -102,6 +101,11 @@ test('a logon without DSH only leaves a log, and a later one installs', async ()
   assert.equal(bundles().at(-1), 'dsh-codex-setup')
   assert.equal((await status()).profiles[0].sidecar, program)
   assert.equal(await windows.registryKey(`HKCU\\${current}\\Uninstall\\dsh-codex-setup`), undefined)
+})
+
+test('a user cannot update the machine-wide copy', async () => {
+  const { stderr } = await windows.run(program, ['update'], { env: await windows.publishNext() })
+  assert.match(stderr, /only an administrator/)
 })
 
 test('an upgrade keeps the policy and reaches the user at logon; a downgrade is refused', async () => {

@@ -3,12 +3,13 @@ import assert from 'node:assert/strict'
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import fs from 'node:fs'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { after, before, test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { cache } from '../support/fixtures.mjs'
 import { succeeded, until } from '../support/processes.mjs'
-import { dist, mirror, version } from './release.mjs'
-import { built, createWindows, next, onDriveZ, updateKey, windowsExecutable } from './wine.mjs'
+import { version } from './release.mjs'
+import { built, createWindows, next, onDriveZ, windowsExecutable } from './wine.mjs'
 
 const uninstall = 'HKCU\\Software\\Microsoft\\Windows\\CurrentVersion\\Uninstall'
 const app = 'C:\\Some Tools\\应用 程序\\DSH'
@@ -64,11 +65,9 @@ test('the window finds the App in the registry, fails, is cancelled, and then in
   assert.match(await see('failure', 'The connection failed'), /Cause: .*404[^]*Fix: /)
   assert.match(windows.read(`${windows.store}\\logs\\window.log`), /Fetching Codex[^]*error: .*404/)
 
-  const tarball = fs
-    .readdirSync(join(built, '../../.cache/codex'))
-    .find((it) => /^codex.*win32/.test(it))
-  registry.intercept = (_, response) => {
-    const file = join(built, '../../.cache/codex', tarball)
+  // A download that stops part of the way, so that there is time to cancel it.
+  registry.intercept = (request, response) => {
+    const file = join(cache, 'codex', basename(request.url))
     response.writeHead(200, { 'content-length': fs.statSync(file).size })
     return fs.createReadStream(file, { end: 40_000_000 }).pipe(response, { end: false })
   }
@@ -92,15 +91,8 @@ test('a run without arguments whose output is read opens no window', async () =>
 })
 
 test('the running executable updates itself', async () => {
-  const folder = join(windows.dir, 'releases')
-  fs.mkdirSync(folder)
-  fs.copyFileSync(next.executable, join(folder, `dsh-codex-setup-${next.version}-win32-x64.exe`))
-  const key = { DSH_CODEX_UPDATE_PRIVATE_KEY: updateKey() }
-  succeeded(await dist('manifest', ['sign', folder, '--version', next.version], key))
-  const { url, close } = await mirror(folder)
-  after(close)
-
-  succeeded(await windows.run(command, ['update'], { env: { DSH_CODEX_UPDATE_URL: url } }))
+  const env = await windows.publishNext()
+  succeeded(await windows.run(command, ['update'], { env }))
   const status = JSON.parse(succeeded(await windows.run(command, ['status', '--json'])).stdout)
   assert.deepEqual([status.version, status.profiles[0].version], [next.version, next.version])
   const entry = await windows.registryKey(`${uninstall}\\dsh-codex-setup`)

@@ -7,15 +7,16 @@ import { dirname, join } from 'node:path'
 import { createApp } from '../support/app.mjs'
 import { cache, dshScript, root } from '../support/fixtures.mjs'
 import { codexConfig, startModel } from '../support/model.mjs'
+import { succeeded } from '../support/processes.mjs'
 import { startRegistry } from '../support/registry.mjs'
+import { dist, mirror } from './release.mjs'
 
 export const cross = join(cache, 'cross')
 export const built = join(root, 'target', 'cross')
 export const windowsExecutable = join(built, 'dsh-codex-setup.exe')
 
-/** The same source as a later release. Both builds trust `updateKey`. */
+/** The same source as a later release. Both builds trust `update-key.pem`. */
 export const next = { version: '99.0.0', executable: join(built, 'next.exe') }
-export const updateKey = () => fs.readFileSync(join(cross, 'update-key.pem'), 'utf8')
 
 /** A file of this machine, as Wine names it. */
 export const onDriveZ = (path) => `Z:${path.replaceAll('/', '\\')}`
@@ -41,6 +42,7 @@ export async function createWindows(extraEnv = {}) {
     ...extraEnv,
   }
   const home = `C:\\users\\${userInfo().username}`
+  const servers = [registry, model]
   let runs = 0
 
   const windows = {
@@ -114,13 +116,24 @@ export async function createWindows(extraEnv = {}) {
       fs.writeFileSync(join(resources, 'runtime', 'real-cli.txt'), onDriveZ(dshScript))
     },
 
+    /** Serves `next` as a signed release, and gives the variables that lead to it. */
+    async publishNext() {
+      const folder = fs.mkdtempSync(join(dir, 'releases-'))
+      fs.copyFileSync(next.executable, join(folder, `dsh-codex-setup-${next.version}-win32-x64.exe`))
+      const key = fs.readFileSync(join(cross, 'update-key.pem'), 'utf8')
+      const signing = ['sign', folder, '--version', next.version]
+      succeeded(await dist('manifest', signing, { DSH_CODEX_UPDATE_PRIVATE_KEY: key }))
+      const { url, close } = await mirror(folder)
+      servers.push({ close })
+      return { DSH_CODEX_UPDATE_URL: url }
+    },
+
     /** Ends the programs of this prefix, and no others. */
     shutDown: () => execFileSync('sh', ['-c', 'wineserver --kill; wineserver --wait'], { env }),
 
     close() {
       windows.shutDown()
-      registry.close()
-      model.close()
+      for (const server of servers) server.close()
       fs.rmSync(dir, { recursive: true, force: true, maxRetries: 10 })
     },
   }

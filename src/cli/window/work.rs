@@ -4,8 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::flow::{Found, FoundDsh, Job, Outcome, Work};
 use crate::VERSION;
+use crate::cli::account::open_in_browser;
+use crate::codex::account::{Method, Prompt};
 use crate::dsh::profile::DESKTOP;
 use crate::error::{Exit, Result};
+use crate::setup::account::Installed;
 use crate::setup::{self, Extent, Observer, Request, State, Unattended};
 use crate::store::{Store, files};
 
@@ -15,6 +18,10 @@ pub struct Setup {
 }
 
 impl Setup {
+    fn codex(&self) -> Result<Installed<'_>> {
+        Installed::find(&self.store, &self.request)
+    }
+
     fn request(&self, app: Option<&Path>) -> Request {
         let mut request = self.request.clone();
         if let Some(app) = app {
@@ -55,14 +62,18 @@ impl Work for Setup {
                 let report = setup::install(&self.store, &request, observer)?;
                 Ok(Outcome {
                     needs_restart: report.profiles.iter().any(|profile| profile.restart_needed),
-                    needs_sign_in: false, // SIGNIN
+                    needs_sign_in: self.codex().is_ok_and(|codex| codex.may_need_login()),
                 })
             }
             Job::Remove => {
                 setup::remove(&self.store, &request, Extent { all: true, purge: true }, observer)?;
                 Ok(Outcome::default())
             }
-            Job::SignIn => Ok(Outcome::default()), // SIGNIN
+            Job::SignIn => {
+                let show = |prompt: &Prompt| open_in_browser(&prompt.url);
+                self.codex()?.login(Method::Browser, show, observer)?;
+                Ok(Outcome::default())
+            }
         }
     }
 
