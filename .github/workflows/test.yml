@@ -56,7 +56,8 @@ jobs:
           node-version: 22
       - run: rustup toolchain install --profile minimal --component clippy
       - run: cargo clippy --locked --all-targets -- -D warnings
-      - run: scripts/test
+      - run: cargo test --locked
+      - run: scripts/prepare && cargo build --locked && node --test tests/e2e/main-job.test.mjs
       - run: dist/release --test-keys --debug && dist/verify --test-keys
       - name: Install and uninstall the pkg
         run: |

@@ -7,6 +7,7 @@ import { basename, join } from 'node:path'
 import { after, before, test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { cache } from '../support/fixtures.mjs'
+import { call, say } from '../support/model.mjs'
 import { succeeded, until } from '../support/processes.mjs'
 import { version } from './release.mjs'
 import { built, createWindows, next, onDriveZ, windowsExecutable } from './wine.mjs'
@@ -15,7 +16,7 @@ const uninstall = 'HKCU\\Software\\Microsoft\\Windows\\CurrentVersion\\Uninstall
 const app = 'C:\\Some Tools\\应用 程序\\DSH'
 const dshHome = 'C:\\Li & 李 home\\.dsh'
 const screens = join(built, 'screens')
-let windows, display, user, command
+let windows, backend, display, user, command
 
 before(async () => {
   fs.rmSync(screens, { recursive: true, force: true })
@@ -25,6 +26,7 @@ before(async () => {
   const [number] = await once(display.stdout, 'data')
   windows = await createWindows({ DISPLAY: `:${Number(number)}`, DSH_HOME: dshHome })
   windows.createApp(app)
+  backend = await windows.startBackend()
   user = windows.compile('user')
   command = `${windows.store}\\bin\\dsh-codex-setup.exe`
 })
@@ -57,7 +59,6 @@ test('without an App the window says where it looked, in the language of Windows
 test('the window finds the App in the registry, fails, is cancelled, and then installs', async () => {
   const key = `${uninstall}\\1bf39983-50d0-5fe0-9ef4-cece76f67c5e`
   succeeded(await windows.run('reg', ['add', key, '/v', 'InstallLocation', '/d', app]))
-  windows.write(`${windows.home}\\.codex\\config.toml`, '[features]\nplugins = false\n')
   const { registry } = windows
   registry.intercept = (_, response) => response.writeHead(404).end()
   doubleClick()
@@ -78,12 +79,26 @@ test('the window finds the App in the registry, fails, is cancelled, and then in
 
   registry.intercept = () => false
   succeeded(await windows.run(user, ['Use Codex in DeepSeek Harness', 'Install']))
-  await see('sign-in', 'Sign in to Codex', 'Later')
-  await see('ready', 'Codex is installed', 'Open DSH')
-  await until('the App to open', () => windows.has(`${app}\\opened`))
+  await see('sign-in', 'Sign in to Codex')
   assert.equal(bundles().at(-1), 'dsh-codex-setup')
   const entry = await windows.registryKey(`${uninstall}\\dsh-codex-setup`)
   assert.deepEqual([entry.DisplayName, entry.DisplayVersion], ['Codex for DSH', version])
+})
+
+test('it then signs in through the browser and opens the App', async () => {
+  succeeded(await windows.run(user, ['Sign in to Codex', 'Sign in']))
+  await see('signing-in', 'Continue in your browser')
+  await until('the browser to open', () => windows.has('C:\\address.txt'))
+  await backend.finishBrowserLogin(windows.read('C:\\address.txt'))
+  await see('ready', 'choose a Codex model', 'Open DSH')
+  await until('the App to open', () => windows.has(`${app}\\opened`))
+})
+
+test('the Windows sidecar and Codex pass every check, with a tool round trip', async () => {
+  windows.model.script = ({ toolResult }) =>
+    toolResult ? say(`It is ${toolResult}`) : call('read_token')
+  const { stdout } = succeeded(await windows.run(command, ['doctor', '--live']))
+  assert.match(stdout, /ok +sidecar[^]*ok +containment[^]*ok +live/)
 })
 
 test('a run without arguments whose output is read opens no window', async () => {

@@ -5,6 +5,7 @@ import fs from 'node:fs'
 import { userInfo } from 'node:os'
 import { dirname, join } from 'node:path'
 import { createApp } from '../support/app.mjs'
+import { startBackend } from '../support/backend.mjs'
 import { cache, dshScript, root } from '../support/fixtures.mjs'
 import { codexConfig, startModel } from '../support/model.mjs'
 import { succeeded } from '../support/processes.mjs'
@@ -36,7 +37,7 @@ export async function createWindows(extraEnv = {}) {
     LANG: 'C.UTF-8',
     WINEPREFIX: prefix,
     WINEDEBUG: '-all',
-    WINEDLLOVERRIDES: 'mscoree=;mshtml=;winemenubuilder.exe=',
+    WINEDLLOVERRIDES: 'mscoree=;mshtml=;winemenubuilder.exe=;winebrowser.exe=',
     DSH_TELEMETRY_DISABLED: '1',
     NODE_COMPILE_CACHE: onDriveZ(join(cross, 'compile-cache')),
     ...extraEnv,
@@ -116,10 +117,38 @@ export async function createWindows(extraEnv = {}) {
       fs.writeFileSync(join(resources, 'runtime', 'real-cli.txt'), onDriveZ(dshScript))
     },
 
+    /** Has Codex sign in at the imitation of its backend, with a stand-in for the browser. */
+    async startBackend() {
+      const handler = `"${onDriveZ(windows.compile('browser'))}" "%1"`
+      await windows.run('reg', ['delete', 'HKCR\\https\\shell', '/f'])
+      succeeded(
+        await windows.run('reg', [
+          'add',
+          'HKCR\\https\\shell\\open\\command',
+          '/ve',
+          '/d',
+          handler,
+        ]),
+      )
+      const backend = await startBackend({
+        dir,
+        env,
+        model,
+        codexHome: windows.file(`${home}\\.codex`),
+        write: fs.writeFileSync,
+        onClose: (close) => servers.push({ close }),
+      })
+      env.CODEX_CA_CERTIFICATE = onDriveZ(env.CODEX_CA_CERTIFICATE)
+      return backend
+    },
+
     /** Serves `next` as a signed release, and gives the variables that lead to it. */
     async publishNext() {
       const folder = fs.mkdtempSync(join(dir, 'releases-'))
-      fs.copyFileSync(next.executable, join(folder, `dsh-codex-setup-${next.version}-win32-x64.exe`))
+      fs.copyFileSync(
+        next.executable,
+        join(folder, `dsh-codex-setup-${next.version}-win32-x64.exe`),
+      )
       const key = fs.readFileSync(join(cross, 'update-key.pem'), 'utf8')
       const signing = ['sign', folder, '--version', next.version]
       succeeded(await dist('manifest', signing, { DSH_CODEX_UPDATE_PRIVATE_KEY: key }))
