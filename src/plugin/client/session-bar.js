@@ -113,8 +113,9 @@ function CodexStatus({ route, running }) {
       disabled: fast.locked,
       onChange: fast.set,
     },
-    h(Icon, { name: fast.locked ? 'lock' : 'fast' }),
+    h(Icon, { name: 'fast' }),
     h('span', { className: 'dcx-caption' }, t('fast.title')),
+    fast.locked && h(Icon, { name: 'lock', size: 12 }),
   )
   return h(
     React.Fragment,

@@ -30,7 +30,8 @@ const STYLES = /* css */ `
   color: inherit; font: inherit; white-space: nowrap; cursor: pointer;
 }
 .dcx-switch { flex: none; gap: 4px; height: 28px; padding: 0; border-radius: 14px; }
-.dcx-switch:disabled, .dcx-select:disabled { opacity: 0.5; cursor: not-allowed; }
+.dcx-switch:disabled, .dcx-select:disabled { color: var(--dcx-faint); cursor: not-allowed; }
+.dcx-switch:disabled .dcx-track { opacity: 0.5; }
 .dcx-track {
   --dcx-knob: 12px;
   flex: none; width: calc(2 * var(--dcx-knob) + 4px); margin-left: 2px; padding: 2px;
