@@ -3,12 +3,14 @@ import assert from 'node:assert/strict'
 import { chmodSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { after, before, beforeEach, test } from 'node:test'
+import { createApp } from '../support/app.mjs'
 import { startBackend } from '../support/backend.mjs'
 import { codexBinary } from '../support/fixtures.mjs'
 import { serve } from '../support/loopback.mjs'
 import { call, codexConfig, say } from '../support/model.mjs'
 import { succeeded } from '../support/processes.mjs'
 import { seedCodex } from '../support/seed.mjs'
+import { ours, profileOf, switchOff } from '../support/setup.mjs'
 import { startSidecar } from '../support/sidecar.mjs'
 import { createWorld } from '../support/world.mjs'
 
@@ -118,7 +120,21 @@ test('damage to the bundle, the sidecar and Codex is named, and `--fix` mends it
 test('a profile without the plugin gets the command that installs it', async () => {
   const { faults, bundle } = await doctor('--profile', 'other')
   assert.deepEqual([faults, bundle.summary], [['bundle'], 'not installed'])
-  assert.deepEqual(readdirSync(dirname(profile)).includes('other'), false)
+  assert.equal(bundle.fix, 'run `dsh-codex-setup doctor --fix --profile other`')
+  assert.ok(!readdirSync(dirname(profile)).includes('other'))
+})
+
+test("the App is warned of a shell's proxy, and `--fix` switches on and saves one", async (t) => {
+  const app = createApp(join(world.home, 'Applications/DeepSeek Harness.app'), { layout: 'mac' })
+  await world.install('desktop')
+  t.after(() => world.setup(['remove', '--profile', 'desktop']))
+  switchOff(profileOf(world, 'desktop'), ours)
+  const found = await doctor('--profile', 'desktop')
+  assert.equal(found.dsh.summary, `0.2.1-rc.3 at ${app.root}`)
+  assert.deepEqual([found.faults, found.bundle.summary], [['bundle'], 'switched off'])
+  assert.equal(found.network.state, 'warning')
+  const fixed = await doctor('--profile', 'desktop', '--fix', '--proxy', backend.proxy)
+  assert.deepEqual([fixed.faults, fixed.network.state], [[], 'ok'])
 })
 
 test('a report holds no secret, whichever file has one', async (t) => {

@@ -4,8 +4,6 @@ use serde::Serialize;
 
 use crate::error::Error;
 
-pub(super) const REPAIR: &str = "run `dsh-codex-setup doctor --fix`";
-
 /// The links from DSH to the model, in the order in which they are checked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -61,8 +59,9 @@ impl Check {
         Self { state: State::Problem, fix: Some(fix.into()), ..Self::ok(link, summary) }
     }
 
+    /// Its fix is filled in by whoever knows the profile.
     pub(super) fn repairable(link: Link, summary: impl Into<String>) -> Self {
-        Self { repairable: true, ..Self::problem(link, summary, REPAIR) }
+        Self { state: State::Problem, repairable: true, ..Self::ok(link, summary) }
     }
 
     pub(super) fn failed(link: Link, summary: &str, error: Error) -> Self {

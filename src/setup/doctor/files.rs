@@ -35,6 +35,9 @@ pub fn examine(
         checks.extend(sidecar_fault(receipt));
         checks.extend(codex_fault(store, receipt));
     }
+    for check in checks.iter_mut().filter(|check| check.repairable) {
+        check.fix = Some(format!("run `dsh-codex-setup doctor --fix --profile {}`", profile.name));
+    }
     if observer.cancelled() { Err(Error::cancelled()) } else { Ok((checks, receipt)) }
 }
 
