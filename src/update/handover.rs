@@ -28,7 +28,7 @@ pub fn install<'a>(
         command.args(["install", "--profile", &receipt.profile]).args(flags);
         command.arg("--dsh-home").arg(&receipt.dsh_home);
         first_failure = first_failure.and(finish(command).map_err(|error| Error {
-            message: format!("profile `{}` is unchanged: {}", receipt.profile, error.message),
+            message: format!("could not switch profile `{}`: {}", receipt.profile, error.message),
             ..error
         }));
     }

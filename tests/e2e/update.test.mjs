@@ -6,6 +6,7 @@ import { join } from 'node:path'
 import { after, test } from 'node:test'
 import { codexVersions, executable, platform } from '../support/fixtures.mjs'
 import { call, say } from '../support/model.mjs'
+import { startWithMachineCopy, withoutMounts } from '../support/mounts.mjs'
 import { run, start, succeeded, until } from '../support/processes.mjs'
 import {
   buildOlder,
@@ -29,6 +30,8 @@ const setup = (args, program = command) => run(program, args, { env: world.env }
 const json = async (...args) => JSON.parse(succeeded(await setup([...args, '--json'])).stdout)
 const versionOf = async (program) => (await setup(['--version'], program)).stdout.split(/\s/)[1]
 const readJson = (...path) => JSON.parse(fs.readFileSync(join(...path), 'utf8'))
+
+const setMode = (update) => world.write(join(world.store, 'settings.json'), JSON.stringify({ update }))
 
 function receipts() {
   const folder = join(world.store, 'receipts')
@@ -60,25 +63,49 @@ async function assertTurnWorks(held = () => {}) {
   assert.ok(stdout.includes(value), stdout)
 }
 
+/** A program started with `env` waits at `checkpoint` until it is released. */
+function holdAt(checkpoint) {
+  fs.rmSync(checkpoints, { recursive: true, force: true })
+  const hold = world.write(join(checkpoints, checkpoint), '')
+  const log = world.write(join(checkpoints, 'reached'), '')
+  return {
+    env: { ...world.env, DSH_CODEX_TEST_CHECKPOINTS: checkpoints },
+    reached: () => fs.readFileSync(log, 'utf8').includes(`${checkpoint}\n`),
+    release: () => fs.rmSync(hold),
+  }
+}
+
 /** Kills the command, and the installers that it has started, at a checkpoint. */
 async function killAt(checkpoint, args) {
-  fs.rmSync(checkpoints, { recursive: true, force: true })
-  world.write(join(checkpoints, checkpoint), '')
-  const log = world.write(join(checkpoints, 'reached'), '')
-  const env = { ...world.env, DSH_CODEX_TEST_CHECKPOINTS: checkpoints }
+  const { env, reached } = holdAt(checkpoint)
   const { child, done, output } = start(command, args, { env, detached: true })
   await until(checkpoint, () => {
     assert.equal(child.exitCode, null, output.stderr)
-    return fs.readFileSync(log, 'utf8').includes(`${checkpoint}\n`)
+    return reached()
   })
   process.kill(-child.pid, 'SIGKILL')
   await done
 }
 
+/** Runs the installed sidecar in `mode` until it has looked for an update. */
+async function withSidecar(mode, use) {
+  const log = join(world.store, 'logs', 'bridge.log')
+  fs.rmSync(log, { force: true })
+  setMode(mode)
+  const sidecar = await startSidecar(world, receipts()[0])
+  try {
+    await until('the look', () => /update: /.test(fs.readFileSync(log, 'utf8')))
+    await use(await sidecar.call('update/status'), sidecar)
+  } finally {
+    await sidecar.stop()
+    setMode('off')
+  }
+}
+
 await world.seedCodex()
 succeeded(await setup(['--profile', 'headless'], older))
 world.patchDsh([defaultModel()])
-world.write(join(world.store, 'settings.json'), '{"update": "off"}')
+setMode('off')
 
 test('a build without a key refuses to update', async () => {
   const { code, stderr } = await setup(['update'], executable)
@@ -141,6 +168,27 @@ for (const [name, reason, arrange] of badReleases) {
   })
 }
 
+test('a machine-wide copy is not replaced', { skip: withoutMounts }, async () => {
+  publish()
+  const folder = join(world.dir, 'machine')
+  fs.cpSync(older, join(folder, 'dsh-codex-setup'))
+  const update = ['/opt/dsh-codex-setup/dsh-codex-setup', 'update']
+  const { code, stderr } = await startWithMachineCopy(world, folder, update).done
+  assert.match(stderr, /only an administrator/)
+  assert.equal(code, 2)
+  assert.equal(await versionOf(join(folder, 'dsh-codex-setup')), olderVersion)
+  await assertInstalled(olderVersion)
+})
+
+test('`notify` offers a release and fetches only its manifest', async () => {
+  publish()
+  releases.requests.length = 0
+  await withSidecar('notify', ({ offer, installed }) => {
+    assert.deepEqual([offer, installed], [{ version: currentVersion, codex: null }, null])
+  })
+  assert.deepEqual(releases.requests, ['update.json'])
+})
+
 test('a kill at any step leaves a working version, and the next run finishes', async () => {
   publish()
   for (const checkpoint of ['update-staged', 'update-recorded', 'store-filled']) {
@@ -163,24 +211,9 @@ test('a rollback survives a kill too, and needs no server', async () => {
   assert.match((await setup(['update', '--rollback'])).stderr, /no update to roll back/)
 })
 
-/** Runs the installed sidecar in `mode` until it has looked for an update. */
-async function withSidecar(mode, use) {
-  const log = join(world.store, 'logs', 'bridge.log')
-  fs.rmSync(log, { force: true })
-  world.write(join(world.store, 'settings.json'), JSON.stringify({ update: mode }))
-  const sidecar = await startSidecar(world, receipts()[0])
-  try {
-    await until('the look', () => /update: /.test(fs.readFileSync(log, 'utf8')))
-    await use(await sidecar.call('update/status'), sidecar)
-  } finally {
-    await sidecar.stop()
-    world.write(join(world.store, 'settings.json'), '{"update": "off"}')
-  }
-}
-
 test('`auto` leaves a rolled-back release alone, but the button installs it', async () => {
   await withSidecar('auto', async (status, sidecar) => {
-    assert.deepEqual(releases.requests, ['update.json'])
+    assert.deepEqual(releases.requests, [], 'the day has had its check')
     assert.deepEqual(status.offer, { version: currentVersion, codex: null })
     await assertInstalled(olderVersion)
     const applied = await sidecar.call('update/apply')
@@ -199,12 +232,17 @@ test('an update reaches every profile and the copy that was typed, while a turn 
   await assertInstalled(currentVersion)
   assert.equal(await versionOf(downloaded), currentVersion)
   await assertTurnWorks()
-  await json('remove', '--profile', 'web')
-  await json('update', '--rollback')
 })
 
-const publishPin = ({ pins }, ...args) =>
-  publish({ version: olderVersion, file: older, args: ['--pins', pins, ...args] })
+test("a plugin that was removed with DSH's own command does not come back", async () => {
+  succeeded(await world.dsh(['plugin', '--profile', 'web', 'remove', 'dsh-codex-setup']))
+  assert.deepEqual((await json('update', '--rollback')).profiles, ['headless'])
+  await json('remove', '--profile', 'web')
+  await assertInstalled(olderVersion)
+})
+
+const publishPin = ({ pins }) =>
+  publish({ version: olderVersion, file: older, args: ['--pins', pins] })
 
 test('a moved pin that fails the containment probe never goes live', async () => {
   publishPin(publishCodex(world, '9.1.0', 'exit 1'))
@@ -215,13 +253,18 @@ test('a moved pin that fails the containment probe never goes live', async () =>
   await assertInstalled(olderVersion)
 })
 
-test('`auto` moves the pin without asking the server twice in a day', async () => {
+test('`auto` moves the pin, and finishes although DSH is closed meanwhile', async () => {
   publishPin(publishCodex(world, '9.2.0'))
   assert.equal((await setup(['update', '--check'])).code, 100)
-  releases.requests.length = 0
-  await withSidecar('auto', (status) => assert.equal(status.installed, olderVersion))
-  // The update itself verifies the manifest afresh.
-  assert.deepEqual(releases.requests, ['update.json'])
+  setMode('auto')
+  const { env, reached, release } = holdAt('pin-probed')
+  const sidecar = await startSidecar({ env }, receipts()[0])
+  await until('the probe', reached, 300_000).finally(sidecar.stop)
+  setMode('off')
+  await assertInstalled(olderVersion)
+  release()
+  // This waits for the lock of the update in progress.
+  succeeded(await setup(['update', '--check']))
   await assertInstalled(olderVersion, '9.2.0')
   await assertTurnWorks()
   assert.equal((await json('update', '--rollback')).codex, '9.2.0')

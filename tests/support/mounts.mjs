@@ -18,13 +18,16 @@ function startMounted(world, script, value, command, options = {}) {
   })
 }
 
-/** Starts `command` on a machine whose policy folder is `folder`. */
-export function startWithPolicy(world, folder, command, options) {
-  const script = `mkdir -p "$0.etc/dsh-codex-setup"
-    mount -t overlay overlay -o "lowerdir=$0.etc:/etc" /etc
-    mount --bind "$0" /etc/dsh-codex-setup`
+/** Starts `command` on a machine where `folder` is `dsh-codex-setup` inside `parent`. */
+function startWithOurFolder(parent, world, folder, command, options) {
+  const script = `mkdir -p "$0.parent/dsh-codex-setup"
+    mount -t overlay overlay -o "lowerdir=$0.parent:${parent}" ${parent}
+    mount --bind "$0" ${parent}/dsh-codex-setup`
   return startMounted(world, script, folder, command, options)
 }
+
+export const startWithPolicy = (...args) => startWithOurFolder('/etc', ...args)
+export const startWithMachineCopy = (...args) => startWithOurFolder('/opt', ...args)
 
 /** Starts `command` with `folder` on a disk of `megabytes`. */
 export function startOnSmallDisk(world, folder, megabytes, command, options) {
