@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use crate::dsh::profile::Profile;
 use crate::error::{IoContext, Result};
 use crate::store::receipt::Receipt;
 use crate::store::{Store, files, own_copy};
@@ -58,8 +59,11 @@ pub fn withdraw(store: &Store) {
     let _ = system::withdraw(&path(store));
 }
 
+/// The receipt of a plugin that was removed in DSH stays behind, and must not outvote a rollback.
 fn newest(receipts: &[Receipt]) -> Option<&Path> {
-    let usable = receipts.iter().filter(|receipt| receipt.copy.executable().is_file());
+    let usable = receipts
+        .iter()
+        .filter(|it| it.copy.executable().is_file() && super::has_bundle(&Profile::of(it)));
     usable.max_by_key(|it| (&it.version, it.installed_at)).map(|receipt| receipt.copy.executable())
 }
 

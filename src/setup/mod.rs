@@ -28,7 +28,7 @@ pub use codex_choice::Codex;
 pub use install::install;
 pub use observer::{Observer, Question, Step, Unattended, watching};
 pub use plan::Action;
-pub use remove::{Extent, Removal, Removed, remove};
+pub use remove::{Extent, Removal, Removed, has_bundle, remove};
 pub use report::{CodexReport, DshReport, ProfileReport, Report};
 pub use request::Request;
 pub use status::{Installation, State, Status, status};

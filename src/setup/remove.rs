@@ -136,7 +136,7 @@ fn choose(
 }
 
 /// An unreadable manifest may well list it.
-fn has_bundle(profile: &Profile) -> bool {
+pub fn has_bundle(profile: &Profile) -> bool {
     profile.manifest().map_or(true, |manifest| manifest.entry(NAME).spec.is_some())
 }
 

@@ -69,9 +69,9 @@ pub struct Status {
 pub fn check(job: &Job) -> Result<Offer> {
     let policy = job.policy()?;
     let server = Server::locate(job, &policy)?;
-    let installed = Installed::read(job.store, &policy)?;
     let fetch = |state: &mut State| {
         let manifest = server.manifest(state, job)?;
+        let installed = Installed::read(job.store, &policy)?;
         installed.admit(&manifest)?;
         Ok(installed.offer_with(&manifest, &this_version()))
     };

@@ -10,7 +10,7 @@ use super::this_version;
 use crate::codex::platform::Platform;
 use crate::dsh::profile::Profile;
 use crate::error::{Error, Exit, Result};
-use crate::setup::bundle;
+use crate::setup::has_bundle;
 use crate::store::policy::Policy;
 use crate::store::receipt::{CodexChoice, Receipt};
 use crate::store::{Store, machine};
@@ -62,10 +62,7 @@ impl Installed {
         let mut receipts = Receipt::all(store)?;
         // An update must not bring back a plugin that was removed with DSH's own command.
         receipts.retain(|receipt| {
-            let is_removed = Profile::of(receipt)
-                .manifest()
-                .is_ok_and(|it| it.entry(bundle::NAME).spec.is_none());
-            !is_removed
+            has_bundle(&Profile::of(receipt))
                 && policy.profiles.as_ref().is_none_or(|names| names.contains(&receipt.profile))
         });
         Ok(Self {

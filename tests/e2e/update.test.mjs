@@ -31,7 +31,8 @@ const json = async (...args) => JSON.parse(succeeded(await setup([...args, '--js
 const versionOf = async (program) => (await setup(['--version'], program)).stdout.split(/\s/)[1]
 const readJson = (...path) => JSON.parse(fs.readFileSync(join(...path), 'utf8'))
 
-const setMode = (update) => world.write(join(world.store, 'settings.json'), JSON.stringify({ update }))
+const setMode = (update) =>
+  world.write(join(world.store, 'settings.json'), JSON.stringify({ update }))
 
 function receipts() {
   const folder = join(world.store, 'receipts')
@@ -237,6 +238,7 @@ test('an update reaches every profile and the copy that was typed, while a turn 
 test("a plugin that was removed with DSH's own command does not come back", async () => {
   succeeded(await world.dsh(['plugin', '--profile', 'web', 'remove', 'dsh-codex-setup']))
   assert.deepEqual((await json('update', '--rollback')).profiles, ['headless'])
+  assert.equal(await versionOf(command), olderVersion)
   await json('remove', '--profile', 'web')
   await assertInstalled(olderVersion)
 })
@@ -276,6 +278,14 @@ test('a version that the policy or the user has fixed outranks a moved pin', asy
   assert.equal((await json('update', '--policy', policy)).codex, null)
   await json('--profile', 'headless', '--codex-version', codexVersions[0])
   assert.equal((await json('update')).codex, null)
+  await assertInstalled(olderVersion)
+})
+
+test('a kill just after the pin has moved can be rolled back', async () => {
+  await json('--profile', 'headless', '--codex-version', 'default')
+  await killAt('pin-moved', ['update'])
+  await assertInstalled(olderVersion)
+  await json('update', '--rollback')
   await assertInstalled(olderVersion)
 })
 
