@@ -61,7 +61,7 @@ pub fn remove(
     let has_store = lock::path(store).exists();
     let has_work = has_store || chosen.iter().any(|(it, _)| has_bundle(it) || journal::is_open(it));
     let writes = has_work && !request.dry_run;
-    let _lock = writes.then(|| super::lock(store, observer)).transpose()?;
+    let held = writes.then(|| super::lock(store, observer)).transpose()?;
 
     let receipts = Receipt::all(store)?;
     let stays =
@@ -95,8 +95,8 @@ pub fn remove(
 
     let remaining: Vec<_> = receipts.iter().map(Profile::of).filter(stays).collect();
     let purged = extent.purge && has_work && remaining.is_empty();
-    if writes && purged {
-        purge(store)?;
+    if let Some(held) = held.filter(|_| purged) {
+        purge(store, held)?;
     }
     Ok(Removal {
         dry_run: request.dry_run,
@@ -176,7 +176,7 @@ fn delete_our_presets(profile: &Profile) -> Result<()> {
 }
 
 /// The lock's file goes last: it marks the folder as ours for the run that finishes a killed purge.
-fn purge(store: &Store) -> Result<()> {
+fn purge(store: &Store, held: lock::Lock) -> Result<()> {
     command::withdraw(store);
     #[cfg(windows)]
     super::installed_apps::withdraw(store);
@@ -192,6 +192,8 @@ fn purge(store: &Store) -> Result<()> {
         }
     }
     files::remove(&lock::path(store))?;
+    // Windows may keep a deleted file in its folder until it is closed.
+    drop(held);
     let _ = fs::remove_dir(store.root());
     Ok(())
 }

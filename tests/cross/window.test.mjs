@@ -26,6 +26,8 @@ before(async () => {
   const [number] = await once(display.stdout, 'data')
   windows = await createWindows({ DISPLAY: `:${Number(number)}`, DSH_HOME: dshHome })
   windows.createApp(app)
+  // Wine 8 answers a file lock of later versions with an error, and their app-server then exits.
+  windows.write(`${windows.store}\\policy.toml`, 'codexVersion = "0.147.0"')
   backend = await windows.startBackend()
   user = windows.compile('user')
   command = `${windows.store}\\bin\\dsh-codex-setup.exe`
