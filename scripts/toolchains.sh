@@ -6,6 +6,7 @@ mkdir -p .cache/cross
 cross=$(cd .cache/cross && pwd -P)
 windows_target=x86_64-pc-windows-gnu
 macos_target=aarch64-apple-darwin
+wine_packages=(wine wine64 gcc-mingw-w64-x86-64-win32 iproute2 xvfb fonts-wqy-microhei)
 
 need_debian_packages() {
   local package missing=() sudo=()
@@ -41,6 +42,15 @@ need_packaging_tools() {
   PATH=$PATH:$cross/msitools/bin
 }
 
+need_rust_source() {
+  need_conda rust-src --no-deps "rust-src=$(rustc --version | cut -d ' ' -f 2)"
+  library=$cross/rust-src/lib/rustlib/src/rust/library
+  # The shared form of std is not needed, and would need the target's linker.
+  if grep -q '^crate-type = .*dylib' "$library/std/Cargo.toml"; then
+    sed -i 's/^crate-type = .*/crate-type = ["rlib"]/' "$library/std/Cargo.toml"
+  fi
+}
+
 # need_std TARGET build|check: sets `std_flags` to the rustc flags that find TARGET's standard
 # library. Where rustup has not installed one, it is compiled from source, without optimisation.
 need_std() {
@@ -53,24 +63,21 @@ need_std() {
   std_flags=("--sysroot=$sysroot")
   [ ! -d "$libdir" ] || return 0
 
-  need_conda rust-src --no-deps "rust-src=$version"
-  library=$cross/rust-src/lib/rustlib/src/rust/library
+  need_rust_source
   rm -rf "$libdir.new"
   mkdir -p "$libdir.new"
-  # The shared form of std is not needed, and would need the target's linker.
-  sed -i 's/^crate-type = .*/crate-type = ["rlib"]/' "$library/std/Cargo.toml"
   RUSTC_BOOTSTRAP=1 CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=0 CARGO_PROFILE_DEV_STRIP=none \
     RUSTFLAGS='-Zforce-unstable-if-unmarked --cap-lints=allow' \
     cargo "$mode" --quiet --manifest-path "$library/sysroot/Cargo.toml" --features backtrace \
-    --target "$target" --target-dir "$cross/std-build"
-  cp "$cross/std-build/$target"/debug/deps/*."$([ "$mode" = build ] && echo rlib || echo rmeta)" "$libdir.new"
+    --target "$target" --target-dir "$libdir.build"
+  cp "$libdir.build/$target"/debug/deps/*."$([ "$mode" = build ] && echo rlib || echo rmeta)" "$libdir.new"
   if [ "$target" = "$windows_target" ]; then
     for object in rsbegin rsend; do
       RUSTC_BOOTSTRAP=1 rustc --target "$target" --emit=obj -o "$libdir.new/$object.o" "$library/rtstartup/$object.rs"
     done
   fi
   mv "$libdir.new" "$libdir"
-  rm -rf "${cross:?}/std-build/$target"
+  rm -rf "$libdir.build"
 }
 
 # with_rustflags FLAG... -- COMMAND...: the encoded form keeps a path with spaces in one piece.
@@ -128,7 +135,7 @@ on_loopback_only() {
 
 # Makes the Wine prefix that tests copy, and fetches Node for Windows.
 need_wine() {
-  need_debian_packages wine wine64 gcc-mingw-w64-x86-64-win32 iproute2 xvfb fonts-wqy-microhei
+  need_debian_packages "${wine_packages[@]}"
   need_conda node --platform win-64 --no-deps nodejs=22.22.2
   export WINEDEBUG=-all WINEDLLOVERRIDES='mscoree=;mshtml=;winemenubuilder.exe='
   [ ! -d "$cross/wine" ] || return 0

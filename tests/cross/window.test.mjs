@@ -58,6 +58,18 @@ test('without an App the window says where it looked, in the language of Windows
   assert.match(page, /the registry[^]*选择应用/)
 })
 
+test('the user can point to the App, and another program is not taken for it', async () => {
+  async function choose(file) {
+    succeeded(await windows.run(user, ['Choose App…', 'Choose App…']))
+    succeeded(await windows.run(user, ['&Open', '&Open', file]))
+  }
+  doubleClick()
+  await choose('C:\\windows\\notepad.exe')
+  succeeded(await windows.run(user, ['notepad.exe` is']))
+  await choose(`${app}\\DeepSeek Harness.exe`)
+  succeeded(await windows.run(user, ['Found DeepSeek Harness', 'Close']))
+})
+
 test('the window finds the App in the registry, fails, is cancelled, and then installs', async () => {
   const key = `${uninstall}\\1bf39983-50d0-5fe0-9ef4-cece76f67c5e`
   succeeded(await windows.run('reg', ['add', key, '/v', 'InstallLocation', '/d', app]))
