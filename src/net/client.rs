@@ -143,7 +143,6 @@ impl Client {
                 pauses = PAUSES.into_iter();
             }
             let Some(pause) = pauses.next() else { return Err(error) };
-            tracing::debug!("trying again from byte {offset}: {error}");
             tokio::time::sleep(asked.unwrap_or(pause).min(LONGEST_RETRY_AFTER)).await;
         }
     }
