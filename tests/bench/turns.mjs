@@ -1,6 +1,7 @@
 // Turn latency and memory: ours, the peer and the floor, taking turns so that noise hits all alike.
 import { readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { codexConfig } from '../support/model.mjs'
 import { startRuntime } from '../support/runtime.mjs'
 import { createWorld } from '../support/world.mjs'
 import { median, printTable, round } from './figures.mjs'
@@ -49,6 +50,9 @@ try {
   for (const world of worlds) world.model.keepsRequests = false
   await ours.install('web')
   await oursOnOld.install('web', '--codex-version', peerCodex)
+  // The peer starts Codex with `--strict-config`, and its Codex does not know this feature.
+  const strict = codexConfig(theirs.model).replace(/^unbounded_connection_retries.*/m, '')
+  theirs.write(`${theirs.codexHome}/config.toml`, strict)
   useRealRegistry(theirs)
   await installPeer(theirs)
 
