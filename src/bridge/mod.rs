@@ -127,9 +127,9 @@ impl Bridge {
                 Ok(json!(Settings { env: Default::default(), proxy: None, ..self.settings()? }))
             }
             "models" => self.list_models(decode(&params)?).await,
-            "update/status" => self.update_status(),
-            "update/check" => self.check_for_update().await,
-            "update/apply" => self.apply_update().await,
+            "update.status" => self.update_status(),
+            "update.check" => self.check_for_update().await,
+            "update.apply" => self.apply_update().await,
             "session.step" => {
                 let request = decode(&params)?;
                 drop(params);

@@ -8,10 +8,9 @@ use serde_json::{Value, json};
 use super::Bridge;
 use super::failure::Failure;
 use crate::error::{Error, Exit, Result};
-use crate::setup::{Request, Unattended};
 use crate::store::Store;
 use crate::store::settings::UpdateMode;
-use crate::update::{self, Job};
+use crate::update;
 
 /// Leaves DSH's start, and the first turn's, to themselves.
 const FIRST_LOOK: Duration = Duration::from_secs(5);
@@ -26,7 +25,7 @@ impl Bridge {
     }
 
     pub(super) async fn check_for_update(&self) -> Result<Value, Failure> {
-        self.aside(check).await?;
+        self.aside(update::check_unattended).await?;
         self.update_status()
     }
 
@@ -53,7 +52,7 @@ impl Bridge {
             return Ok(());
         }
         if update::claim_daily_check(&self.store) {
-            self.aside(check).await?;
+            self.aside(update::check_unattended).await?;
         }
         if mode == UpdateMode::Auto && status()?.due {
             self.aside(|store| update::apply_detached(store, true)).await?;
@@ -69,16 +68,4 @@ impl Bridge {
         let outcome = tokio::task::spawn_blocking(move || work(&store)).await;
         outcome.map_err(|error| Error::caused(Exit::Unexpected, "the update stopped", &error))?
     }
-}
-
-fn check(store: &Store) -> Result<()> {
-    let request = Request::default();
-    let job = Job {
-        store,
-        request: &request,
-        observer: &Unattended,
-        announce: &|_| {},
-        share_terminal: false,
-    };
-    update::check(&job).map(drop)
 }

@@ -27,7 +27,7 @@ use self::release::Server;
 pub use self::release::has_test_key;
 use self::state::State;
 use crate::error::{Error, Result};
-use crate::setup::{Observer, Request};
+use crate::setup::{Observer, Request, Unattended};
 use crate::store::lock::Lock;
 use crate::store::policy::Policy;
 use crate::store::receipt::Receipt;
@@ -79,6 +79,19 @@ pub fn check(job: &Job) -> Result<Offer> {
         return fetch(&mut State::read(job.store)?);
     }
     job.recording(fetch)
+}
+
+/// [`check`] for the sidecar, which reads the outcome from [`status`].
+pub fn check_unattended(store: &Store) -> Result<()> {
+    let request = Request::default();
+    let job = Job {
+        store,
+        request: &request,
+        observer: &Unattended,
+        announce: &|_| {},
+        share_terminal: false,
+    };
+    check(&job).map(drop)
 }
 
 /// True at most once a day for a store, whatever becomes of the check.

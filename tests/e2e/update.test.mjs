@@ -96,7 +96,7 @@ async function withSidecar(mode, use) {
   const sidecar = await startSidecar(world, receipts()[0])
   try {
     await until('the look', () => /update: /.test(fs.readFileSync(log, 'utf8')))
-    await use(await sidecar.call('update/status'), sidecar)
+    await use(await sidecar.call('update.status'), sidecar)
   } finally {
     await sidecar.stop()
     setMode('off')
@@ -217,7 +217,7 @@ test('`auto` leaves a rolled-back release alone, but the button installs it', as
     assert.deepEqual(releases.requests, [], 'the day has had its check')
     assert.deepEqual(status.offer, { version: currentVersion, codex: null })
     await assertInstalled(olderVersion)
-    const applied = await sidecar.call('update/apply')
+    const applied = await sidecar.call('update.apply')
     assert.deepEqual([applied.offer, applied.installed], [null, currentVersion])
   })
   await json('update', '--rollback')

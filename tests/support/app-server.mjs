@@ -13,7 +13,7 @@ export async function startAppServer({ version, overrides = [], ...options }) {
     ...options,
   })
   const exited = once(child, 'exit')
-  const events = new EventEmitter()
+  const events = new EventEmitter().setMaxListeners(0)
   const send = (message) => child.stdin.write(`${JSON.stringify(message)}\n`)
   child.stdin.on('error', () => {})
   readLines(child.stdout, (line) => {

@@ -79,9 +79,9 @@ export async function channel(ctx, host) {
     bySidecar('settings.set', { key: text, value: scalar }),
     bySidecar('health'),
     bySidecar('report'),
-    ['update.status', { run: () => host.sidecar.call('update/status') }],
-    ['update.check', { run: () => host.sidecar.call('update/check') }],
-    ['update.apply', { run: () => host.sidecar.call('update/apply') }],
+    ['update.status', { run: () => host.sidecar.call('update.status') }],
+    ['update.check', { run: () => host.sidecar.call('update.check') }],
+    ['update.apply', { run: () => host.sidecar.call('update.apply') }],
   ]
   const allowed = new Map(methods)
   ctx.inject(['connection'], (scope) => serveChannel(scope, (request) => answer(allowed, request)))
