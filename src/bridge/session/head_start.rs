@@ -1,5 +1,5 @@
-//! Work done before it is asked for, so that a new conversation does not wait for Codex to start.
-//! A failure here is left for the step that meets it to report.
+//! Work done before it is asked for, so that a new conversation waits neither for Codex nor for a
+//! thread. A failure here is left for the step that meets it to report.
 
 use std::fs;
 use std::path::PathBuf;
@@ -10,38 +10,48 @@ use crate::bridge::Bridge;
 use crate::bridge::failure::Failure;
 use crate::codex::contained::ThreadSpec;
 use crate::codex::launch::Launch;
+use crate::store::files;
 
 /// Someone who has not used the route for this long pays nothing for it at boot.
 const RECENT_USE: Duration = Duration::from_secs(14 * 24 * 3600);
 
-/// Lets DSH's boot, or the steps that follow a first one, have the processor first.
-const COURTESY: Duration = Duration::from_millis(100);
+/// Lets DSH finish booting first.
+const AFTER_BOOT: Duration = Duration::from_millis(700);
 
-/// Starts Codex with DSH, for people who use it.
+/// Lets the steps that follow a conversation's first one have the processor.
+const AFTER_A_STEP: Duration = Duration::from_millis(100);
+
+/// Starts Codex with DSH, and a thread like the last one, for people who use the route.
 pub async fn at_boot(bridge: Arc<Bridge>) {
-    let last_use = fs::metadata(marker(&bridge)).and_then(|file| file.modified());
-    if last_use.is_ok_and(|time| time.elapsed().is_ok_and(|age| age < RECENT_USE)) {
-        tokio::time::sleep(COURTESY).await;
-        let _ = start_codex(&bridge).await;
+    tokio::time::sleep(AFTER_BOOT).await;
+    if let Some(spec) = recent_spec(&bridge) {
+        let _ = prepare_first(&bridge, spec).await;
     }
-}
-
-async fn start_codex(bridge: &Bridge) -> Result<(), Failure> {
-    let launch = bridge.launch(&bridge.settings()?).await?;
-    bridge.contained.server(&launch).await?;
-    Ok(())
 }
 
 /// The next conversation in this workspace will most likely have the same model, prompt and tools.
 pub fn prepare_next(bridge: &Arc<Bridge>, launch: &Launch, spec: ThreadSpec) {
     let (bridge, launch) = (bridge.clone(), launch.clone());
     tokio::spawn(async move {
-        tokio::time::sleep(COURTESY).await;
-        let _ = fs::write(marker(&bridge), "");
-        let _ = bridge.contained.prepare_spare(&launch, spec).await;
+        tokio::time::sleep(AFTER_A_STEP).await;
+        let json = serde_json::to_vec(&spec).expect("a spec is plain JSON");
+        if bridge.contained.prepare_spare(&launch, spec).await == Ok(true) {
+            tokio::task::spawn_blocking(move || files::write_atomic(&record(&bridge), &json));
+        }
     });
 }
 
-fn marker(bridge: &Bridge) -> PathBuf {
-    bridge.store.cache_dir().join("last-used")
+async fn prepare_first(bridge: &Bridge, spec: ThreadSpec) -> Result<bool, Failure> {
+    let settings = bridge.settings()?;
+    let spec = ThreadSpec { http_only: bridge.session.needs_http(&settings), ..spec };
+    Ok(bridge.contained.prepare_spare(&bridge.launch(&settings).await?, spec).await?)
+}
+
+fn recent_spec(bridge: &Bridge) -> Option<ThreadSpec> {
+    let age = fs::metadata(record(bridge)).ok()?.modified().ok()?.elapsed().ok()?;
+    (age < RECENT_USE).then(|| serde_json::from_slice(&fs::read(record(bridge)).ok()?).ok())?
+}
+
+fn record(bridge: &Bridge) -> PathBuf {
+    bridge.store.cache_dir().join("last-thread.json")
 }

@@ -48,6 +48,10 @@ impl Session {
         self.warm.clear();
     }
 
+    fn needs_http(&self, settings: &Settings) -> bool {
+        settings.transport == Transport::Http || self.connection_has_failed.load(Ordering::Relaxed)
+    }
+
     /// Frees idle threads, and returns whether any is left.
     pub fn sweep(&self, settings: &Settings) -> bool {
         self.warm.sweep(settings.session_idle_timeout())
@@ -162,8 +166,7 @@ impl Step<'_> {
             model: request.model.clone(),
             instructions: request.system.clone(),
             tools: self.toolbox.specs(),
-            http_only: self.settings.transport == Transport::Http
-                || self.bridge.session.connection_has_failed.load(Ordering::Relaxed),
+            http_only: self.bridge.session.needs_http(&self.settings),
         }
     }
 

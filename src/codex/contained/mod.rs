@@ -128,17 +128,19 @@ impl Contained {
     }
 
     /// Has a thread ready for the next [`Self::start_thread`] with the same `spec`.
+    /// Returns whether this call made one.
     pub async fn prepare_spare(
         &self,
         launch: &Launch,
         spec: ThreadSpec,
-    ) -> Result<(), ServerError> {
-        let Ok(mut spare) = self.spare.try_lock() else { return Ok(()) };
+    ) -> Result<bool, ServerError> {
+        let Ok(mut spare) = self.spare.try_lock() else { return Ok(false) };
         let server = self.server(launch).await?;
-        if !spare.as_ref().is_some_and(|spare| spare.serves(&server, &spec)) {
-            *spare = Some(self.new_thread(launch, &spec).await?);
+        if spare.as_ref().is_some_and(|spare| spare.serves(&server, &spec)) {
+            return Ok(false);
         }
-        Ok(())
+        *spare = Some(self.new_thread(launch, &spec).await?);
+        Ok(true)
     }
 
     async fn new_thread(&self, launch: &Launch, spec: &ThreadSpec) -> Result<Fresh, ServerError> {

@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::codex::launch::{feature_off, text_override};
@@ -49,7 +50,7 @@ const OVERRIDES: [&str; 13] = [
 ];
 
 /// What a contained thread is given.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ThreadSpec {
     pub model: String,
     pub instructions: String,
