@@ -2,6 +2,7 @@
 //! behind the request, so that no step waits for the backend's catalog.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -32,8 +33,9 @@ impl Bridge {
             true => self.contained.discover(&launch).await?,
             false => self.listing(&launch).await?,
         };
-        if !listing.fetched_at.elapsed().is_ok_and(|age| age < settings.model_cache_ttl()) {
-            tokio::spawn(self.clone().refresh_models(launch, listing.models.clone()));
+        let ttl = settings.model_cache_ttl();
+        if !listing.is_younger_than(ttl) {
+            tokio::spawn(self.clone().refresh_models(launch, ttl, listing.models.clone()));
         }
         let relay = models::apply_settings(&listing.models, &settings);
         let mut session = relay.clone();
@@ -56,12 +58,12 @@ impl Bridge {
     async fn listing(&self, launch: &Launch) -> Result<Listing, Failure> {
         match self.contained.cached_listing(launch) {
             Some(listing) => Ok(listing),
-            None => Ok(self.contained.discover(launch).await?),
+            None => Ok(self.contained.discover_if_older(launch, Duration::MAX).await?),
         }
     }
 
-    async fn refresh_models(self: Arc<Self>, launch: Launch, known: Vec<Model>) {
-        match self.contained.discover(&launch).await {
+    async fn refresh_models(self: Arc<Self>, launch: Launch, ttl: Duration, known: Vec<Model>) {
+        match self.contained.discover_if_older(&launch, ttl).await {
             Ok(listing) if listing.models != known => self.outbox.announce("models").await,
             Ok(_) => {}
             Err(error) => {

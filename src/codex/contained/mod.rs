@@ -80,18 +80,22 @@ impl Contained {
         (!models.is_empty()).then_some(Listing { models, fetched_at })
     }
 
-    /// Fetches the catalog again and lists the models. Callers who overlap share one fetch.
+    /// Fetches the catalog again and lists the models. A fetch that is already under way does not
+    /// count: it may have begun before the login or the backend's list changed.
     pub async fn discover(&self, launch: &Launch) -> Result<Listing, ServerError> {
-        let _turn = match self.refreshing.try_lock() {
-            Ok(turn) => turn,
-            Err(_) => {
-                let turn = self.refreshing.lock().await;
-                if let Some(listing) = self.cached_listing(launch) {
-                    return Ok(listing);
-                }
-                turn
-            }
-        };
+        self.discover_if_older(launch, Duration::ZERO).await
+    }
+
+    /// As [`Self::discover`], unless the list is younger than `age` once it is this caller's turn.
+    pub async fn discover_if_older(
+        &self,
+        launch: &Launch,
+        age: Duration,
+    ) -> Result<Listing, ServerError> {
+        let _turn = self.refreshing.lock().await;
+        if let Some(listing) = self.cached_listing(launch).filter(|it| it.is_younger_than(age)) {
+            return Ok(listing);
+        }
         let mut fresh = self.fetch_catalog(launch).await?;
         if let Some(earlier) = Catalog::cached(&self.cache, launch) {
             fresh.user_features = earlier.user_features;
@@ -262,6 +266,12 @@ impl Contained {
         fs::create_dir_all(&self.cwd)
             .map(|()| &self.cwd)
             .map_err(|error| ServerError::Start(format!("`{}`: {error}", self.cwd.display())))
+    }
+}
+
+impl Listing {
+    pub fn is_younger_than(&self, age: Duration) -> bool {
+        self.fetched_at.elapsed().is_ok_and(|elapsed| elapsed < age)
     }
 }
 
