@@ -49,6 +49,7 @@ impl Bridge {
         let mode = self.settings().map_or(UpdateMode::Off, |settings| settings.update);
         let status = || update::status(&self.store, &self.hello.codex);
         if mode == UpdateMode::Off || !status()?.enabled {
+            self.log.write("update: not looking");
             return Ok(());
         }
         if update::claim_daily_check(&self.store) {

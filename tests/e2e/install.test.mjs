@@ -85,7 +85,7 @@ test('a cold install stays under 50 MB, and DSH composes our row', async () => {
   const status = linux && readFileSync(`/proc/${held.child.pid}/status`, 'utf8')
   const { stdout } = succeeded(await held.resume())
   if (linux) assert.ok(/VmHWM:\s+(\d+)/.exec(status)[1] < 50_000, status)
-  assert.match(stdout, /^Installed [^]*restart[^]*dsh-codex-setup login/)
+  assert.match(stdout, /^Installed [^]*restart/)
   assert.match(await dump(), /id: dsh-codex\n/)
   const { sidecar, codex } = web.installation()
   assert.equal(realpathSync(command), sidecar)

@@ -6,9 +6,10 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { setTimeout as later } from 'node:timers/promises'
 import { text, tool, userMessage } from '../support/chat.mjs'
+import { codexVersions } from '../support/fixtures.mjs'
 import { serve } from '../support/loopback.mjs'
 import { call, codexConfig, cut, failed, output, say } from '../support/model.mjs'
-import { until } from '../support/processes.mjs'
+import { survivors, until } from '../support/processes.mjs'
 import { kill, onEachCodex } from '../support/session.mjs'
 
 const never = new Promise(() => {})
@@ -78,6 +79,14 @@ onEachCodex((host) => {
     await until('Codex to exit', () => host.runtime.codexes().length === 0)
     assert.equal((await second.say('Still there?')).text, 'ok')
     assert.equal(host.seen.userTexts.length, 4)
+
+    // A call that waits, as for an approval, is not idle.
+    host.replies(call('echo'))
+    await second.say('Use a tool')
+    const { thread } = host.seen
+    await later(1000)
+    await second.results().step()
+    assert.equal(host.seen.thread, thread)
   })
 
   test("Codex's errors get DSH's codes, after one attempt", async () => {
@@ -167,6 +176,20 @@ onEachCodex((host) => {
       assert.deepEqual([host.seen.history.length, host.seen.toolResult], [3, 'ran'])
     })
   }
+
+  test('a Codex that hangs is given up after handshakeTimeoutMs, and then killed', async (t) => {
+    if (host.version !== codexVersions[0]) return t.skip('nothing here depends on the version')
+    const earlier = host.runtime.codexes().map(({ pid }) => pid)
+    host.runtime.configure({ handshakeTimeoutMs: 5000, disposeGraceMs: 100 })
+    const side = host.runtime.chat({ purpose: 'session-title' })
+    await side.say('Starts a Codex with these settings')
+    const hung = host.runtime.codexes().filter(({ pid }) => !earlier.includes(pid))
+    process.kill(hung[0].pid, 'SIGSTOP')
+    t.after(() => kill(hung))
+    assert.equal((await side.say('Hello?')).failure.code, 'TIMEOUT')
+    assert.equal((await side.step()).text, 'ok')
+    await until('the hung Codex to be killed', () => survivors(hung).length === 0)
+  })
 
   test('a request past the frame limit fails alone', async () => {
     const other = host.runtime.chat()

@@ -104,6 +104,16 @@ onEachCodex((host) => {
     assert.match(host.seen.userTexts[0], /^Look\n.*takes no images/)
   })
 
+  test('past the image budget, the oldest images become notes', async () => {
+    const pngs = Array.from({ length: 12 }, () => noisePng(1000))
+    const attachments = await Promise.all(pngs.map(host.runtime.saveImage))
+    const messages = attachments.map((attachment) => userMessage([{ type: 'image', attachment }]))
+    await host.runtime.chat({ messages }).step()
+    const kinds = host.seen.history.map(({ content }) => content[0].type)
+    assert.deepEqual(kinds, [...Array(7).fill('input_text'), ...Array(5).fill('input_image')])
+    assert.match(host.seen.userTexts[0], /left out.*size limit/)
+  })
+
   test('an image is read once for a live thread, and a lost one becomes a note', async () => {
     const attachment = await host.runtime.saveImage(noisePng(30))
     const chat = host.runtime.chat()

@@ -181,6 +181,13 @@ test('a machine-wide copy is not replaced', { skip: withoutMounts }, async () =>
   await assertInstalled(olderVersion)
 })
 
+test('`off` asks the release server nothing', async () => {
+  publish()
+  releases.requests.length = 0
+  await withSidecar('off', ({ mode }) => assert.equal(mode, 'off'))
+  assert.deepEqual(releases.requests, [])
+})
+
 test('`notify` offers a release and fetches only its manifest', async () => {
   publish()
   releases.requests.length = 0

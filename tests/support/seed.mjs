@@ -2,8 +2,8 @@
 import { execFileSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from 'node:fs'
-import { dirname, join } from 'node:path'
-import { cache, root } from './fixtures.mjs'
+import { delimiter, dirname, join } from 'node:path'
+import { cache, hostBin, root } from './fixtures.mjs'
 import { succeeded } from './processes.mjs'
 
 const pins = createHash('sha256').update(readFileSync(join(root, 'dist', 'pins.json')))
@@ -28,7 +28,12 @@ async function makeTemplate(world) {
   mkdirSync(dirname(template), { recursive: true })
   const scratch = mkdtempSync(`${template}-`)
   try {
-    const env = { DSH_CODEX_HOME: join(scratch, 'store'), DSH_HOME: join(scratch, 'dsh') }
+    const env = {
+      DSH_CODEX_HOME: join(scratch, 'store'),
+      DSH_HOME: join(scratch, 'dsh'),
+      // The world that comes first may be one that has no `dsh`.
+      PATH: [hostBin, dirname(process.execPath), world.env.PATH].join(delimiter),
+    }
     succeeded(await world.setup(['--profile', 'web'], { env }))
     renameSync(join(scratch, 'store', 'codex'), template)
   } catch (error) {
