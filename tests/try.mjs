@@ -1,7 +1,9 @@
 // What `scripts/try` runs: a scratch DSH with the plugin, on the user's Codex login if there is one.
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { delimiter } from 'node:path'
+import { existsSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { delimiter, join } from 'node:path'
 import { parseArgs } from 'node:util'
 import { startAppServer } from './support/app-server.mjs'
 import { dshScript, hostBin } from './support/fixtures.mjs'
@@ -32,7 +34,10 @@ function script({ tools, toolResult }) {
 }
 
 async function hasCodexLogin(cwd) {
-  const codex = await startAppServer({ env: process.env, cwd }).catch(() => undefined)
+  // Asking would create the folder.
+  if (!existsSync(process.env.CODEX_HOME || join(homedir(), '.codex'))) return false
+  const overrides = ['features.plugins=false']
+  const codex = await startAppServer({ env: process.env, cwd, overrides }).catch(() => undefined)
   const status = await codex?.request('account/read', {}).catch(() => undefined)
   await codex?.close()
   return Boolean(status && (status.account || !status.requiresOpenaiAuth))
@@ -52,7 +57,8 @@ try {
     console.error('Codex is not signed in here, so a scripted model answers.')
   }
   // Always in the scratch home, so that nothing is added to the user's own.
-  console.error(succeeded(await world.setup(['--profile', profile])).stdout)
+  const installed = succeeded(await world.setup(['--profile', profile]))
+  console.error(installed.stdout.split('\nNext:')[0])
   const listed = succeeded(
     await world.setup(['models', '--json'], { env: { CODEX_HOME: undefined, ...env } }),
   )
