@@ -130,7 +130,9 @@ write_apple_stub() {
 on_loopback_only() {
   local user=()
   [ "$(id -u)" = 0 ] || user=(--map-root-user)
-  unshare "${user[@]}" --net sh -c 'ip link set lo up && exec "$@"' sh "$@"
+  # Debian's Wine has no preloader. Now and then a randomly placed heap lands on an address that
+  # Windows programs need, and the process fails to start.
+  setarch --addr-no-randomize unshare "${user[@]}" --net sh -c 'ip link set lo up && exec "$@"' sh "$@"
 }
 
 # Makes the Wine prefix that tests copy, and fetches Node for Windows.

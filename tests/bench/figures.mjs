@@ -1,7 +1,9 @@
 // Reading figures off Linux processes, and printing them.
 import { readdirSync, readFileSync } from 'node:fs'
 
-export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1]
+export const quantile = (values, share) =>
+  values.toSorted((a, b) => a - b)[Math.floor(values.length * share)]
+export const median = (values) => quantile(values, 0.5)
 export const sum = (values) => values.reduce((total, value) => total + value, 0)
 
 /** Milliseconds that `action` took. */
@@ -29,7 +31,7 @@ export function cpuMs({ pid }) {
   return sum(readdirSync(`/proc/${pid}/task`).map(nanoseconds)) / 1e6
 }
 
-export const round = (value) => (Math.abs(value) >= 100 ? value.toFixed(0) : value.toPrecision(2))
+export const round = (value) => (Math.abs(value) >= 10 ? value.toFixed(0) : value.toPrecision(2))
 
 /** Prints a Markdown table. */
 export function printTable(head, rows) {

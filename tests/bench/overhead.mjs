@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { startRuntime } from '../support/runtime.mjs'
 import { createWorld } from '../support/world.mjs'
-import { median, printTable, residentMegabytes, round } from './figures.mjs'
+import { median, printTable, quantile, residentMegabytes, round } from './figures.mjs'
 import { script } from './workload.mjs'
 
 const BOOTS = Number(process.env.ROUNDS ?? 5) * 4 + 1
@@ -34,7 +34,15 @@ try {
     `${round(sidecar + dsh)} ms (sidecar ${round(sidecar)}, DSH ${round(dsh)})`
   const chunk = await measure('chunk')
   await measure('step', 20)
-  const [short, long] = [await measure('step', 200), await measure('step', 2000)]
+  const [shorts, longs] = [[], []]
+  while (shorts.length < 5) {
+    shorts.push(await measure('step', 200))
+    longs.push(await measure('step', 2000))
+  }
+  const [short, long] = [shorts, longs].map((runs) => ({
+    sidecar: median(runs.map(({ sidecar }) => sidecar)),
+    dsh: median(runs.map(({ dsh }) => dsh)),
+  }))
   await runtime.stop()
 
   const [slowdowns, without] = [[], []]
@@ -52,7 +60,7 @@ try {
       ['Resident memory of the idle sidecar', `${round(idle)} MB`, 'under 10 MB'],
       [
         "Added to DSH's boot",
-        `${round(median(slowdowns))} ms of ${round(median(without))}`,
+        `${round(median(slowdowns))} ms of ${round(median(without))} (quartiles ${[0.25, 0.75].map((share) => round(quantile(slowdowns, share))).join(' to ')})`,
         'at most 20 ms',
       ],
     ],
