@@ -179,12 +179,12 @@ onEachCodex((host) => {
 
   test('a Codex that hangs is given up after handshakeTimeoutMs, and then killed', async (t) => {
     if (host.version !== codexVersions[0]) return t.skip('nothing here depends on the version')
-    const earlier = host.runtime.codexes().map(({ pid }) => pid)
     host.runtime.configure({ handshakeTimeoutMs: 5000, disposeGraceMs: 100 })
+    await kill(host.runtime.codexes())
     const side = host.runtime.chat({ purpose: 'session-title' })
-    await side.say('Starts a Codex with these settings')
-    const hung = host.runtime.codexes().filter(({ pid }) => !earlier.includes(pid))
-    process.kill(hung[0].pid, 'SIGSTOP')
+    await until('a Codex with these settings', async () => !(await side.say('Start')).failure)
+    const hung = host.runtime.codexes()
+    for (const { pid } of hung) process.kill(pid, 'SIGSTOP')
     t.after(() => kill(hung))
     assert.equal((await side.say('Hello?')).failure.code, 'TIMEOUT')
     assert.equal((await side.step()).text, 'ok')

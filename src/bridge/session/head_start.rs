@@ -9,7 +9,6 @@ use std::time::Duration;
 use crate::bridge::Bridge;
 use crate::bridge::failure::Failure;
 use crate::codex::contained::ThreadSpec;
-use crate::codex::launch::Launch;
 use crate::store::files;
 
 /// Someone who has not used the route for this long pays nothing for it at boot.
@@ -25,23 +24,24 @@ const AFTER_A_STEP: Duration = Duration::from_millis(100);
 pub async fn at_boot(bridge: Arc<Bridge>) {
     tokio::time::sleep(AFTER_BOOT).await;
     if let Some(spec) = recent_spec(&bridge) {
-        let _ = prepare_first(&bridge, spec).await;
+        let _ = prepare(&bridge, spec).await;
     }
 }
 
 /// The next conversation in this workspace will most likely have the same model, prompt and tools.
-pub fn prepare_next(bridge: &Arc<Bridge>, launch: &Launch, spec: ThreadSpec) {
-    let (bridge, launch) = (bridge.clone(), launch.clone());
+pub fn prepare_next(bridge: &Arc<Bridge>, spec: ThreadSpec) {
+    let bridge = bridge.clone();
     tokio::spawn(async move {
         tokio::time::sleep(AFTER_A_STEP).await;
         let json = serde_json::to_vec(&spec).expect("a spec is plain JSON");
-        if bridge.contained.prepare_spare(&launch, spec).await == Ok(true) {
+        if prepare(&bridge, spec).await == Ok(true) {
             tokio::task::spawn_blocking(move || files::write_atomic(&record(&bridge), &json));
         }
     });
 }
 
-async fn prepare_first(bridge: &Bridge, spec: ThreadSpec) -> Result<bool, Failure> {
+/// By the settings as they are now: older ones would replace the running Codex.
+async fn prepare(bridge: &Bridge, spec: ThreadSpec) -> Result<bool, Failure> {
     let settings = bridge.settings()?;
     let spec = ThreadSpec { http_only: bridge.session.needs_http(&settings), ..spec };
     Ok(bridge.contained.prepare_spare(&bridge.launch(&settings).await?, spec).await?)

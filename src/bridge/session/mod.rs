@@ -111,7 +111,7 @@ impl Step<'_> {
         };
         match self.respond(conversation, request, false).await {
             Ok(()) if is_new_chat_thread => {
-                head_start::prepare_next(self.bridge, &self.launch, self.spec(request));
+                head_start::prepare_next(self.bridge, self.spec(request));
                 Ok(())
             }
             Err(Failure { code: Code::ReasoningRefused, .. }) => {

@@ -96,6 +96,10 @@ impl Contained {
         if let Some(listing) = self.cached_listing(launch).filter(|it| it.is_younger_than(age)) {
             return Ok(listing);
         }
+        if age.is_zero() {
+            // Codex would answer from its own copy for five minutes, and has no flag against that.
+            let _ = fs::remove_file(launch.home().join("models_cache.json"));
+        }
         let mut fresh = self.fetch_catalog(launch).await?;
         if let Some(earlier) = Catalog::cached(&self.cache, launch) {
             fresh.user_features = earlier.user_features;

@@ -19,6 +19,8 @@ export function settings(stage) {
     await stage.newSession()
     view = await openSettings(stage.page)
     await view.getByText('GPT-5.5', { exact: true }).waitFor()
+    // Leaves Codex a fresh copy of its own, which the next refresh must get past.
+    await ask(stage.web, 'models.refresh')
     stage.backend.editCatalog = (models) => {
       const old = models.find(({ slug }) => slug === 'gpt-5.5')
       const slow = { service_tiers: [], additional_speed_tiers: [] }
