@@ -180,6 +180,10 @@ impl Contained {
     /// Makes the next thread start a new process, which reads the login afresh.
     pub async fn retire(&self) {
         self.current.lock().await.take();
+        // It would keep the old process alive. One that is being made is left to the next sweep.
+        if let Ok(mut spare) = self.spare.try_lock() {
+            spare.take();
+        }
     }
 
     /// Ends the current process with all its threads, and waits until it is gone.
