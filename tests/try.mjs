@@ -6,9 +6,9 @@ import { homedir } from 'node:os'
 import { delimiter, join } from 'node:path'
 import { parseArgs } from 'node:util'
 import { startAppServer } from './support/app-server.mjs'
-import { dshScript, hostBin } from './support/fixtures.mjs'
-import { call, say, think } from './support/model.mjs'
+import { bubblewrapBin, dshScript, hostBin } from './support/fixtures.mjs'
 import { succeeded } from './support/processes.mjs'
+import { runAndRepeat } from './support/round-trip.mjs'
 import { createWorld, defaultModel } from './support/world.mjs'
 
 const { values, positionals } = parseArgs({
@@ -17,21 +17,6 @@ const { values, positionals } = parseArgs({
 })
 const task = positionals.join(' ') || 'Use bash to print a random number, and tell me what it is.'
 const profile = values.web ? 'web' : 'headless'
-
-/** Has the route's own shell tool print a random number, then repeats what it printed. */
-function script({ tools, toolResult }) {
-  const command = 'echo $RANDOM'
-  if (toolResult !== undefined)
-    return say(`The scripted model ran \`${command}\`: ${toolResult.trim()}`)
-  if (tools.length === 0) return say('A random number')
-  if (tools.some(({ namespace }) => namespace === 'dsh')) {
-    return [
-      think('A shell can do this.'),
-      call('bash', { command, description: 'Print a random number' }),
-    ]
-  }
-  return call('exec_command', { cmd: command }, { namespace: undefined })
-}
 
 async function hasCodexLogin(cwd) {
   // Asking would create the folder.
@@ -43,7 +28,7 @@ async function hasCodexLogin(cwd) {
   return Boolean(status && (status.account || !status.requiresOpenaiAuth))
 }
 
-const world = await createWorld({ script })
+const world = await createWorld({ script: runAndRepeat('echo $RANDOM') })
 // Ctrl-C reaches DSH too; this process stays to delete the scratch folder.
 process.on('SIGINT', () => {})
 try {
@@ -51,7 +36,7 @@ try {
   if (await hasCodexLogin(world.workspace)) {
     console.error('Using your Codex login. DSH and the plugin are in a scratch folder.')
     const { DSH_HOME, DSH_CODEX_HOME, DSH_TELEMETRY_DISABLED } = env
-    const PATH = hostBin + delimiter + process.env.PATH
+    const PATH = [hostBin, process.env.PATH, bubblewrapBin].join(delimiter)
     env = { ...process.env, PATH, DSH_HOME, DSH_CODEX_HOME, DSH_TELEMETRY_DISABLED }
   } else {
     console.error('Codex is not signed in here, so a scripted model answers.')

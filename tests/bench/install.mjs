@@ -1,4 +1,5 @@
 // Installing from cold, with the same registry and the same Codex version; and the second run.
+import { oldHost } from '../support/fixtures.mjs'
 import { succeeded } from '../support/processes.mjs'
 import { createWorld } from '../support/world.mjs'
 import { median, printTable, round, timed } from './figures.mjs'
@@ -8,7 +9,8 @@ const ROUNDS = Number(process.env.ROUNDS ?? 5)
 const runs = { peer: [], ours: [], again: [], version: [] }
 
 async function inNewHome(measure) {
-  const world = await createWorld()
+  // The peer does not load on DSH 0.2.
+  const world = await createWorld({ host: oldHost })
   useRealRegistry(world)
   await measure(world).finally(world.close)
 }

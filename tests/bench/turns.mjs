@@ -1,6 +1,7 @@
 // Turn latency and memory: ours, the peer and the floor, taking turns so that noise hits all alike.
 import { readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { oldHost } from '../support/fixtures.mjs'
 import { codexConfig } from '../support/model.mjs'
 import { startRuntime } from '../support/runtime.mjs'
 import { createWorld } from '../support/world.mjs'
@@ -12,7 +13,8 @@ import { model, script } from './workload.mjs'
 
 const ROUNDS = Number(process.env.ROUNDS ?? 5)
 const module = new URL('measures.mjs', import.meta.url).href
-const worlds = await Promise.all([1, 2, 3].map(() => createWorld({ script })))
+// The peer does not load on DSH 0.2.
+const worlds = await Promise.all([1, 2, 3].map(() => createWorld({ script, host: oldHost })))
 const [ours, oursOnOld, theirs] = worlds
 let overrides
 

@@ -1,6 +1,7 @@
 // What every contender is asked, and how the scripted model answers.
 import { randomUUID } from 'node:crypto'
-import { assemble, assistantMessage, resultMessage, tool, userMessage } from '../support/chat.mjs'
+import { asOnOldHost, assemble, assistantMessage, resultMessage } from '../support/chat.mjs'
+import { tool, userMessage } from '../support/chat.mjs'
 import { call, say, textOf } from '../support/model.mjs'
 
 export const model = 'gpt-5.5'
@@ -36,7 +37,8 @@ export function dshConversation(ctx, history = []) {
   const provider = 'codex-local'
   const request = { provider, model, system, tools, sessionId: randomUUID() }
   const messages = history.map(deepFreeze)
-  const add = (message) => messages.push(deepFreeze(message))
+  const isOldHost = Boolean(ctx.get('apiProxy'))
+  const add = (message) => messages.push(deepFreeze(isOldHost ? asOnOldHost(message) : message))
 
   async function step(onText) {
     const chunks = []

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, rmSync, symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { test } from 'node:test'
 import { createApp } from '../support/app.mjs'
-import { hostBin } from '../support/fixtures.mjs'
+import { dshVersion, hostBin } from '../support/fixtures.mjs'
 import { succeeded } from '../support/processes.mjs'
 import { anotherBuild, ours, profileOf, report } from '../support/setup.mjs'
 import { createWorld } from '../support/world.mjs'
@@ -41,7 +41,7 @@ for (const [layout, { folder, options }] of Object.entries(layouts)) {
     )
     assert.deepEqual(first.dsh, {
       location: app.root,
-      version: '0.2.1-rc.3',
+      version: dshVersion,
       appExecutable: app.executable,
     })
     assert.equal(desktop.manifest().name, 'dsh-profile-desktop')

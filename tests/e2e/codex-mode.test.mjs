@@ -7,26 +7,17 @@ import { after, before, test } from 'node:test'
 import { call, failed, say, think } from '../support/model.mjs'
 import { until } from '../support/processes.mjs'
 import { startWeb } from '../support/web.mjs'
-import { createWorld, defaultModel } from '../support/world.mjs'
+import { createWorld, defaultModel, OTHER, otherProvider } from '../support/world.mjs'
 
 let world, web
-const boot = async () => (web = await startWeb(world, { env: { OTHER_KEY: 'none' } }))
+const boot = async () => (web = await startWeb(world))
 
 before(async () => {
   world = await createWorld()
   await world.install('web')
   const bundle = join(world.dshHome, 'profiles', 'web', 'node_modules', 'dsh-codex-setup')
   rmSync(JSON.parse(readFileSync(join(bundle, 'installation.json'))).sidecar)
-  const other = {
-    apiKeyEnv: 'OTHER_KEY',
-    api: 'openai-responses',
-    baseURL: `${world.model.url}/v1`,
-    models: [{ id: 'plain', contextWindow: 200_000, maxTokens: 4096 }],
-  }
-  world.patchDsh([
-    defaultModel('other', 'plain'),
-    { id: 'llm-pi-ai', config: { providers: { other } } },
-  ])
+  world.patchDsh([defaultModel(OTHER.provider, OTHER.model), otherProvider(world)])
   await boot()
 })
 after(() => world.close())
@@ -49,13 +40,9 @@ const plan = (...statuses) =>
 const guided = (request) => JSON.stringify(request.body.input).includes('Codex mode is on.')
 const ofType = (events, wanted) => events.filter(({ type }) => type === wanted)
 const steers = ({ events }) =>
-  ofType(events, 'user/message').filter(({ data }) => data.source.plugin === 'dsh-codex-setup')
-const history = (sessionId) => web.call('session.history', { sessionId })
+  ofType(events, 'user/message').filter(({ data }) => data.source.kind === 'plugin:dsh-codex-setup')
 const logged = async (sessionId, type) =>
-  ofType(
-    (await history(sessionId)).events.map(({ event }) => event),
-    type,
-  ).map(({ data }) => data)
+  ofType(await web.history(sessionId), type).map(({ data }) => data)
 const preset = async (sessionId) => (await logged(sessionId, 'permission/preset')).at(-1).preset
 const firstMessage = ({ events }) => ofType(events, 'assistant/message')[0].data.message
 const switchTo = async (sessionId, word) =>
@@ -77,7 +64,7 @@ test('it is off by default and then changes nothing', async () => {
 })
 
 test('the command reaches live sessions and forks, and leaves their permissions alone', async () => {
-  const fork = (await web.call('session.fork', { sessionId: first })).sessionId
+  const fork = (await web.session('fork', { sessionId: first })).sessionId
   const other = await web.createSession()
   assert.equal((await switchTo(other, 'maybe')).kind, 'error')
   assert.match((await switchTo(other, ' ON ')).text, /^On/)
@@ -93,10 +80,9 @@ test('the command reaches live sessions and forks, and leaves their permissions 
   for (const level of ['read-only', 'danger-full-access']) {
     await web.command(other, `/permission ${level}`)
     await until(`codex-${level}`, async () => (await preset(other)) === `codex-${level}`)
-    const { currentValue, options } = (await history(other)).projections.values.permissions
-    assert.equal(currentValue, level)
-    assert.ok(options.every(({ value }) => !value.startsWith('codex')))
+    assert.equal((await web.projections(other)).permissions.currentValue, level)
   }
+  assert.doesNotMatch(JSON.stringify(await web.call('permissionPresets/catalog')), /codex/)
 })
 
 test('a silent tool call is stored with a line before it, and replay state survives', async () => {
@@ -143,13 +129,13 @@ test('a turn is steered on while its plan advances', async () => {
     steers(turn).map(({ data }) => data.source.summary),
     ['Codex mode: continuing the plan (2 left)', 'Codex mode: continuing the plan (1 left)'],
   )
-  assert.match(seen[4].userTexts.at(-1), /unfinished steps\.\n- s1\n/)
+  assert.match(seen[4].userTexts.join('\n'), /unfinished steps\.\n- s1\n/)
 })
 
 test('steering stops at a stalled plan, and never follows a question, error or cancel', async () => {
   const session = await web.createSession()
   const cancel = () => {
-    web.call('session.cancel', { sessionId: session })
+    web.cancel(session)
     return [new Promise(() => {})]
   }
   for (const [reply, count, end] of [
@@ -165,11 +151,18 @@ test('steering stops at a stalled plan, and never follows a question, error or c
 })
 
 test('a subagent is left alone', async () => {
-  const task = { description: 'Look', prompt: 'look around', run_in_background: false }
-  const seen = replies(use('subagent', task), bash('true'), say('Nothing here.'))
+  const task = { description: 'Look', prompt: 'look around' }
+  const seen = { parent: [], child: [] }
+  world.model.script = (request) => {
+    if (request.tools.length === 0) return say('A title')
+    const isParent = request.userTexts.includes('delegate it')
+    const count = seen[isParent ? 'parent' : 'child'].push(request)
+    return count > 1 ? say('Done.') : isParent ? use('subagent', task) : bash('true')
+  }
   await web.prompt(await web.createSession(), 'delegate it')
-  assert.deepEqual(seen.map(guided), [true, false, false, true])
-  assert.ok(!JSON.stringify(seen[2].history).includes('Running `'))
+  await until('the subagent to report', () => seen.child.length === 2)
+  assert.deepEqual([seen.parent.every(guided), seen.child.some(guided)], [true, false])
+  assert.ok(!JSON.stringify(seen.child[1].history).includes('Running `'))
 })
 
 test('the switch survives a restart, and off restores the plain name', async () => {

@@ -4,9 +4,8 @@ import { execFileSync } from 'node:child_process'
 import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { setTimeout as later } from 'node:timers/promises'
 import { codexBinary } from '../support/fixtures.mjs'
-import { call, codexConfig, output, say } from '../support/model.mjs'
+import { call, codexConfig, output, pause, say } from '../support/model.mjs'
 import { noisePng } from '../support/png.mjs'
 import { onEachCodex } from '../support/session.mjs'
 
@@ -82,8 +81,8 @@ onEachCodex((host) => {
     ]
     // The response is held open, so that Codex has its go at the calls before it is interrupted.
     host.model.script = ({ toolResult }) =>
-      toolResult === undefined ? [...attempts, later(1000)] : say('ok')
-    const chat = host.runtime.chat()
+      toolResult === undefined ? [...attempts, pause(1000)] : say('ok')
+    const chat = host.runtime.chat({ model: 'gpt-5.5' })
     assert.equal((await chat.say('Try')).calls.length, attempts.length)
     assert.equal((await chat.results().step()).text, 'ok')
     assert.ok(!existsSync(made))

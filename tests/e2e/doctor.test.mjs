@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path'
 import { after, before, beforeEach, test } from 'node:test'
 import { createApp } from '../support/app.mjs'
 import { startBackend } from '../support/backend.mjs'
-import { codexBinary } from '../support/fixtures.mjs'
+import { codexBinary, dshVersion } from '../support/fixtures.mjs'
 import { serve } from '../support/loopback.mjs'
 import { call, codexConfig, say } from '../support/model.mjs'
 import { succeeded } from '../support/processes.mjs'
@@ -130,7 +130,7 @@ test("the App is warned of a shell's proxy, and `--fix` switches on and saves on
   t.after(() => world.setup(['remove', '--profile', 'desktop']))
   switchOff(profileOf(world, 'desktop'), ours)
   const found = await doctor('--profile', 'desktop')
-  assert.equal(found.dsh.summary, `0.2.1-rc.3 at ${app.root}`)
+  assert.equal(found.dsh.summary, `${dshVersion} at ${app.root}`)
   assert.deepEqual([found.faults, found.bundle.summary], [['bundle'], 'switched off'])
   assert.equal(found.network.state, 'warning')
   const fixed = await doctor('--profile', 'desktop', '--fix', '--proxy', backend.proxy)

@@ -4,7 +4,9 @@ import { existsSync, readFileSync, renameSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, before, describe, test } from 'node:test'
 import { call, failed, say } from '../support/model.mjs'
+import { noisePng } from '../support/png.mjs'
 import { descendants, succeeded, survivors, until } from '../support/processes.mjs'
+import { RANDOM_VALUE, runAndRepeat } from '../support/round-trip.mjs'
 import { startRuntime } from '../support/runtime.mjs'
 import { kill } from '../support/session.mjs'
 import { createWorld, defaultModel } from '../support/world.mjs'
@@ -33,7 +35,7 @@ before(async () => {
 after(() => world.close())
 
 test("the model calls DSH's bash tool, and answers with what it printed", async () => {
-  replies(bash('od -An -N12 -tx1 /dev/urandom | tr -d " \\n" | tee value'))
+  replies(bash(RANDOM_VALUE))
   const { stdout } = succeeded(await headless('Print a random value'))
   const value = readFileSync(join(world.workspace, 'value'), 'utf8')
   assert.match(value, /^[0-9a-f]{24}$/)
@@ -46,6 +48,8 @@ test("the model calls DSH's bash tool, and answers with what it printed", async 
 test('DSH boots and says what is wrong when a setting is bad or the sidecar is gone', async (t) => {
   const bad = await headless('Hi', [{ id: 'dsh-codex', config: { timeoutMs: -1 } }])
   assert.match(bad.stderr, /INVALID_SETTINGS.*`timeoutMs`/)
+  const odd = await headless('Hi', [{ id: 'dsh-codex', config: 'fast' }])
+  assert.match(odd.stderr, /INVALID_SETTINGS.*not a mapping/)
 
   renameSync(world.store, `${world.store}-away`)
   t.after(() => renameSync(`${world.store}-away`, world.store))
@@ -86,7 +90,7 @@ describe('web', () => {
   test('an escalation to the level in force runs, and a real one asks', async () => {
     const escalate = (level) =>
       bash('echo ran', { sandbox_permissions: level, justification: 'Needed' })
-    const asked = () => web.frames.find(({ payload }) => payload.type === 'approval/requested')
+    const asked = () => web.asked.find(({ event }) => event === 'approval/request')
     replies(escalate('workspace-write'))
     const sessionId = await web.createSession()
     await web.command(sessionId, '/permission workspace-write')
@@ -96,19 +100,14 @@ describe('web', () => {
 
     replies(escalate('danger-full-access'))
     const turn = web.prompt(sessionId, 'Wider')
-    const frame = await until('an approval', asked)
-    await web.respond(frame, {
-      sessionId,
-      approvalId: frame.payload.approvalId,
-      outcome: 'rejected',
-    })
+    await web.answer(await until('an approval', asked), 'rejected')
     assert.match((await turn).text, /The tool failed/)
   })
 
   test('a cancel while the model streams or a tool runs leaves a conversation that goes on', async () => {
     const [added, delta] = say('Half')
     const sessionId = await web.createSession()
-    const streamed = () => JSON.stringify(web.events(sessionId)).includes('Half')
+    const streamed = () => web.hasShown(sessionId, 'Half')
     const running = () => existsSync(join(world.workspace, 'running'))
     for (const [reply, isUnderWay] of [
       [[added, delta, new Promise(() => {})], streamed],
@@ -117,7 +116,7 @@ describe('web', () => {
       replies(reply, say('Back'))
       const turn = web.prompt(sessionId, 'Start')
       await until('the step to be under way', isUnderWay)
-      await web.call('session.cancel', { sessionId })
+      await web.cancel(sessionId)
       assert.equal((await turn).end.kind, 'aborted')
       assert.equal((await web.prompt(sessionId, 'Again')).text, 'Back')
       assert.equal(chatRequests().length, 2)
@@ -136,14 +135,45 @@ describe('web', () => {
     assert.ok(history.includes('Summary') && history.length < 20_000)
   })
 
+  test('an attached image comes with its name, and with a path that a command can copy', async () => {
+    const image = { type: 'image', mediaType: 'image/png', name: 'my "logo".png' }
+    const content = [
+      { type: 'text', text: 'Keep this' },
+      { ...image, data: noisePng(20).toString('base64') },
+    ]
+    for (const provider of ['codex-local', 'codex-relay']) {
+      world.model.script = (request) => {
+        const [, path] =
+          /\[Image "my \\"logo\\".png".* is at (".*")\.]/.exec(request.userTexts.join()) ?? []
+        return runAndRepeat(`cp ${path} ${provider}.png`)(request)
+      }
+      const sessionId = await web.createSession()
+      await web.selectModel(sessionId, { provider, model: 'gpt-5.6-sol' })
+      await web.prompt(sessionId, content)
+      assert.ok(readFileSync(join(world.workspace, `${provider}.png`)).length > 100)
+    }
+  })
+
+  test('Auto review takes the verdict of a model that speaks first, and so does a title', async () => {
+    const name = '@deepseek-ai/dsh-experimental-auto-review'
+    await web.call('pluginManager/setBundleEnabled', { name, enabled: true })
+    const sessionId = await web.createSession()
+    await web.command(sessionId, '/permission auto')
+    const aside = say('Let me see.', { phase: 'commentary' })
+    const verdict = '{"risk":"low","decision":"allow"}'
+    for (const review of [[aside, say(verdict)], say(`It only prints.\n\n${verdict}`)]) {
+      world.model.script = (request) => {
+        if (request.instructions.includes('REVIEW_POLICY')) return review
+        return request.tools.length ? runAndRepeat('echo ran')(request) : [aside, say('Printing')]
+      }
+      assert.equal((await web.prompt(sessionId, 'Go')).text, 'The command printed: ran')
+    }
+    await until('the title', () => web.hasShown(sessionId, '"title":"Printing"'))
+  })
+
   test('killing DSH leaves no process of ours', async () => {
     replies(bash('true'), [new Promise(() => {})])
-    const content = [{ type: 'text', text: 'Go' }]
-    await web.call('session.prompt', {
-      sessionId: await web.createSession(),
-      mode: 'queue',
-      content,
-    })
+    await web.send(await web.createSession(), 'Go')
     await until('a request in flight', () => chatRequests().length === 2)
     const ours = descendants(web.pid)
     assert.ok(web.sidecars().length === 1 && web.codexes().length > 0)

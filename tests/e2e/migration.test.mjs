@@ -5,7 +5,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, test } from 'node:test'
 import { createApp } from '../support/app.mjs'
-import { codexTarball, hostBin } from '../support/fixtures.mjs'
+import { codexTarball, oldHost } from '../support/fixtures.mjs'
 import { say } from '../support/model.mjs'
 import { fetchPackage, packPlugin, publish } from '../support/packages.mjs'
 import { succeeded } from '../support/processes.mjs'
@@ -14,7 +14,9 @@ import { startWeb } from '../support/web.mjs'
 import { createWorld, defaultModel } from '../support/world.mjs'
 
 const peer = 'dsh-llm-codex-app-server'
-const world = await createWorld({ script: ({ userTexts }) => say(`heard: ${userTexts.join(' ')}`) })
+const script = ({ userTexts }) => say(`heard: ${userTexts.join(' ')}`)
+// The peer does not load on DSH 0.2.
+const world = await createWorld({ script, host: oldHost })
 after(() => world.close())
 await world.seedCodex()
 const web = profileOf(world)
@@ -33,7 +35,7 @@ function publishPeer() {
   ]) {
     const folder = join(world.dir, 'libraries', name)
     world.write(join(folder, 'package', 'package.json'), '')
-    execFileSync('cp', ['-R', `${join(hostBin, '..', name)}/.`, join(folder, 'package')])
+    execFileSync('cp', ['-R', `${join(oldHost.modules, name)}/.`, join(folder, 'package')])
     execFileSync('tar', ['czf', 'library.tgz', 'package'], { cwd: folder })
     publish(world, join(folder, 'library.tgz'))
   }

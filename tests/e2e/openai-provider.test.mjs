@@ -86,7 +86,7 @@ for (const version of codexVersions) {
       )
       const sessionId = await web.createSession()
       const model = 'only-on-the-backend'
-      await web.call('session.selectModel', { sessionId, provider: 'codex-local', model })
+      await web.selectModel(sessionId, { provider: 'codex-local', model })
       assert.ok((await web.prompt(sessionId, 'Read it')).text.includes(value))
       assert.equal(steps()[0].body.model, model)
       assert.deepEqual([...new Set(steps()[0].tools.map((it) => it.namespace))], ['dsh'])

@@ -8,7 +8,7 @@ import { fileURLToPath } from 'node:url'
 import { codexVersions } from '../support/fixtures.mjs'
 import { call, say } from '../support/model.mjs'
 import { descendants, survivors, until } from '../support/processes.mjs'
-import { addFile, escalate, exec, native, startRelay, STRICT_SANDBOX } from '../support/relay.mjs'
+import { addFile, escalate, exec, native, startRelay } from '../support/relay.mjs'
 
 const mcpServer = fileURLToPath(new URL('../support/mcp-poke.mjs', import.meta.url))
 const allow = () => 'allowed-once'
@@ -63,7 +63,7 @@ for (const version of codexVersions) {
     const config = () => readFileSync(join(world.codexHome, 'config.toml'))
     beforeEach(() => {
       useMode('inherit')
-      world.configureCodex({ tables: STRICT_SANDBOX })
+      world.configureCodex()
       rmSync(join(world.codexHome, 'rules'), { recursive: true, force: true })
     })
 
@@ -135,7 +135,7 @@ for (const version of codexVersions) {
     })
 
     test('more permissions last for one turn', async () => {
-      world.configureCodex({ tables: STRICT_SANDBOX, features: 'request_permissions_tool = true' })
+      world.configureCodex({ features: 'request_permissions_tool = true' })
       const session = await relay.session()
       const permissions = { file_system: { write: [session.outside] } }
       relay.replies(native('request_permissions', { permissions }), exec('touch ../first'))
@@ -266,7 +266,7 @@ filesystem = { ${JSON.stringify(secrets[0])} = "deny" }`,
         relay.replies(exec('sleep 987 & sleep 987 | cat; wait'))
         const turn = relay.prompt(session, 'wait')
         const running = await sleepers('sleep 987', 2)
-        await relay.web.call('session.cancel', { sessionId: session.id })
+        await relay.web.cancel(session.id)
         assert.equal((await turn).end.kind, 'aborted')
         await until('the commands to end', () => survivors(running).length === 0)
         relay.replies(say('Back.'))
@@ -277,7 +277,7 @@ filesystem = { ${JSON.stringify(secrets[0])} = "deny" }`,
     test('cancel while an approval waits runs nothing', async () => {
       const session = await relay.session()
       relay.replies(escalate('touch ../cancelled'))
-      const cancel = () => void relay.web.call('session.cancel', { sessionId: session.id })
+      const cancel = () => void relay.web.cancel(session.id)
       assert.equal((await relay.prompt(session, 'try it', cancel)).end.kind, 'aborted')
       relay.replies()
       await relay.prompt(session, 'never mind')

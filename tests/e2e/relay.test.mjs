@@ -6,7 +6,7 @@ import { after, before, beforeEach, describe, test } from 'node:test'
 import { codexVersions } from '../support/fixtures.mjs'
 import { completed, failed, output, say, textOf, think } from '../support/model.mjs'
 import { descendants, survivors, until } from '../support/processes.mjs'
-import { addFile, custom, escalate, exec, native, records, startRelay } from '../support/relay.mjs'
+import { addFile, escalate, exec, native, records, startRelay } from '../support/relay.mjs'
 
 const PIXEL =
   'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=='
@@ -22,26 +22,13 @@ before(async () => ({ world } = relay = await startRelay(ROWS)))
 after(() => world.close())
 
 const ofType = (events, wanted) => events.filter(({ type }) => type === wanted)
-const seenInDsh = (session, text) =>
-  until(text, () => JSON.stringify(relay.web.events(session.id)).includes(text))
-const history = async ({ id: sessionId }) =>
-  (await relay.web.call('session.history', { sessionId })).events.map(({ event }) => event)
+const seenInDsh = (session, text) => until(text, () => relay.web.hasShown(session.id, text))
+const history = ({ id }) => relay.web.history(id)
 const relayProcesses = () =>
   descendants(relay.web.pid).filter(({ command }) => /agents\.enabled=false/.test(command))
 
-test("both providers are on the Models page, and the relay's Codex waits for its first use", async () => {
-  const { providers } = await relay.web.call('llm.providers')
-  const ours = providers.filter(({ provider }) => provider.startsWith('codex-'))
-  assert.deepEqual(
-    ours.map(({ displayName }) => displayName),
-    ['Codex', 'Codex (native)'],
-  )
-  const { namespaces } = await relay.web.call('settings.describe')
-  assert.ok(ours.every(({ settingsNs }) => namespaces.some(({ ns }) => ns === settingsNs)))
-
-  const { groups } = await relay.web.call('session.models', {
-    sessionId: (await relay.session()).id,
-  })
+test('the route lists its models, and its Codex waits for its first use', async () => {
+  const { groups } = await relay.web.call('session/modelCatalog')
   const { models } = groups.find(({ id }) => id === 'codex-relay')
   assert.ok(models.find(({ id }) => id === 'gpt-5.5').reasoning.efforts.length > 1)
   assert.deepEqual(relayProcesses(), [])
@@ -105,7 +92,7 @@ for (const version of codexVersions) {
       const seen = relay.replies()
       await relay.prompt(kept, 'second turn')
       await relay.prompt(kept, 'third turn')
-      const fork = await relay.web.call('session.fork', { sessionId: kept.id })
+      const fork = await relay.web.session('fork', { sessionId: kept.id })
       await relay.prompt({ id: fork.sessionId }, 'forked turn')
       assert.equal(seen[0].thread, seen[1].thread)
       assert.notEqual(seen[2].thread, seen[1].thread)
@@ -120,15 +107,14 @@ for (const version of codexVersions) {
     test('commands in a code-mode script are shown, and the effort is passed on', async () => {
       const session = await relay.session()
       const route = { provider: 'codex-relay', model: 'gpt-5.6-sol', reasoningEffort: 'high' }
-      await relay.web.call('session.selectModel', { sessionId: session.id, ...route })
-      const run = (cmd) => `text(await tools.exec_command({cmd: "${cmd}", login: false}));`
-      const seen = relay.replies(custom('exec', run('echo inner') + run('touch ../no')))
+      await relay.web.selectModel(session.id, route)
+      const seen = relay.replies([exec('echo inner'), exec('touch ../no')])
       const turn = await relay.prompt(session, 'script it')
-      await relay.web.call('session.selectModel', {
-        sessionId: session.id,
-        ...route,
-        model: 'gpt-5.5',
-      })
+      const calls = seen.at(-1).history.filter(({ type }) => type.endsWith('_call'))
+      assert.deepEqual(
+        calls.map(({ name }) => name),
+        ['exec', 'exec'],
+      )
       assert.equal(seen[0].body.reasoning.effort, 'high')
       assert.ok(seen[0].tools.every(({ namespace }) => namespace !== 'collaboration'))
       assert.equal(turn.records[0].text, 'inner\n[exit code: 0]')
@@ -153,8 +139,7 @@ for (const version of codexVersions) {
       const seen = relay.replies(exec('until test -e go; do sleep 0.05; done'), exec('sleep 0.3'))
       const turn = relay.prompt(session, 'begin')
       await seenInDsh(session, '"tool/call"')
-      const content = [{ type: 'text', text: 'use tabs' }]
-      await relay.web.call('session.prompt', { sessionId: session.id, mode: 'steer', content })
+      await relay.web.send(session.id, 'use tabs', 'steer')
       world.write(join(session.cwd, 'go'), '')
       assert.equal((await turn).end.kind, 'completed')
       assert.equal(seen.at(-1).userTexts.filter((text) => text === 'use tabs').length, 1)
@@ -205,18 +190,16 @@ for (const version of codexVersions) {
 test('the answer to a question that Codex does not wait for arrives as a message', async () => {
   relay.configure(codexVersions[0])
   const session = await relay.session()
-  const route = { sessionId: session.id, provider: 'codex-relay' }
-  await relay.web.call('session.selectModel', { ...route, model: 'gpt-6.3-astra' })
+  await relay.web.selectModel(session.id, { provider: 'codex-relay', model: 'gpt-6.3-astra' })
   const questions = [{ title: 'Which one?', options: ['Red', 'Blue'] }]
   const seen = relay.replies(native('request_user_input_async', { questions }), exec('sleep 0.5'))
   await relay.prompt(session, 'ask me', () => ({ answers: [{ id: '0', selected: ['Blue'] }] }))
   await until('the answer', () => seen.at(-1).userTexts.includes('Which one?\nBlue'))
-  await relay.web.call('session.selectModel', { ...route, model: 'gpt-5.5' })
 })
 
 test('under a preset that cannot call our tools, activity is written as text', async () => {
   const { cwd } = await relay.session()
-  const id = await relay.web.createSession({ cwd, agentPreset: 'code' })
+  const id = await relay.web.createSession({ cwd, agentPreset: 'ptc' })
   relay.replies(exec('echo "\\`\\`\\`"'))
   const turn = await relay.prompt({ id }, 'run it')
   assert.deepEqual(turn.records, [])
@@ -265,8 +248,6 @@ test('a compaction in mid-turn leaves Codex working, and the next turn starts fr
 
 test("a switch to another provider in mid-turn ends Codex's own turn", async () => {
   const session = await relay.session()
-  const select = (provider) =>
-    relay.web.call('session.selectModel', { sessionId: session.id, provider, model: 'gpt-5.5' })
   const isNative = ({ tools }) => tools.every(({ namespace }) => namespace !== 'dsh')
   const later = (request) => (isNative(request) ? [new Promise(() => {})] : say('Taken over.'))
   const server = exec('sleep 765', { yield_time_ms: 250 })
@@ -276,11 +257,10 @@ test("a switch to another provider in mid-turn ends Codex's own turn", async () 
   await until('both records', () => ofType(relay.web.events(session.id), 'tool/call').length === 2)
   const running = descendants(relay.web.pid).filter(({ command }) => command === 'sleep 765')
   assert.equal(running.length, 1)
-  await select('codex-local')
+  await relay.web.selectModel(session.id, { provider: 'codex-local', model: 'gpt-5.5' })
   world.write(join(session.cwd, 'go'), '')
   assert.equal((await turn).text, 'Taken over.')
   await until('the command to end', () => survivors(running).length === 0)
-  await select('codex-relay')
 })
 
 test('where nobody can be asked, approvals and questions are declined', async () => {

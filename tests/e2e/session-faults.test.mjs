@@ -8,7 +8,7 @@ import { setTimeout as later } from 'node:timers/promises'
 import { text, tool, userMessage } from '../support/chat.mjs'
 import { codexVersions } from '../support/fixtures.mjs'
 import { serve } from '../support/loopback.mjs'
-import { call, codexConfig, cut, failed, output, say } from '../support/model.mjs'
+import { call, codexConfig, cut, failed, output, pause, say } from '../support/model.mjs'
 import { survivors, until } from '../support/processes.mjs'
 import { kill, onEachCodex } from '../support/session.mjs'
 
@@ -103,10 +103,10 @@ onEachCodex((host) => {
       [failed('rate_limit_exceeded', 'Rate limit reached. Try again in 2s.'), 'RATE_LIMIT'],
       [
         http(429, { type: 'usage_limit_reached', resets_at: 4102488000 }),
-        'QUOTA',
+        'CODEX_QUOTA',
         /Jan \w+, 2100.*reset/,
       ],
-      [failed('insufficient_quota'), 'QUOTA'],
+      [failed('insufficient_quota'), 'CODEX_QUOTA'],
       [http(401, { message: 'No' }), 'INVALID_CREDENTIAL', /dsh-codex-setup login.*登录/],
       [{ status: 400, body: tooOld }, 'CODEX_TOO_OLD', /dsh-codex-setup update/],
       [http(404, { code: 'model_not_found', message: 'No' }), 'MODEL_NOT_FOUND'],
@@ -157,7 +157,7 @@ onEachCodex((host) => {
 
   test('a long response is no silence', async () => {
     host.runtime.configure({ timeoutMs: 2500 })
-    host.model.script = () => say(Array(30).fill('.')).map((event, n) => later(n * 100, event))
+    host.model.script = () => say(Array(30).fill('.')).map((event) => [pause(100), event])
     assert.equal((await host.runtime.chat().say('Slowly')).text.length, 30)
   })
 

@@ -3,10 +3,14 @@ import assert from 'node:assert/strict'
 import { readdirSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { assistantMessage, resultMessage, text, tool, userMessage } from '../support/chat.mjs'
+import { asOnOldHost, assistantMessage, resultMessage } from '../support/chat.mjs'
+import { text, tool, userMessage } from '../support/chat.mjs'
 import { call, completed, cut, output, say, textOf, think } from '../support/model.mjs'
 import { noisePng } from '../support/png.mjs'
 import { historyOf, kill, onEachCodex } from '../support/session.mjs'
+
+/** The one model that Codex lets make several calls in a response. */
+const PARALLEL_MODEL = 'gpt-5.5'
 
 const outline = ({ history }) =>
   history.map((item) => `${item.role ?? item.type}: ${item.name ?? textOf(item)}`)
@@ -59,7 +63,7 @@ onEachCodex((host) => {
       say('Running', { phase: 'commentary' }),
       ...[1, 2, 3].map((n) => call('echo', { n })),
     ])
-    const chat = host.runtime.chat()
+    const chat = host.runtime.chat({ model: PARALLEL_MODEL })
     const { calls, kind } = await chat.say('Go')
     assert.deepEqual(
       [kind, calls.map((one) => JSON.parse(one.arguments).n)],
@@ -171,7 +175,7 @@ onEachCodex((host) => {
     const tools = names.map((name) => tool(name))
     host.model.script = (request) =>
       request.toolResult ? say('ok') : request.tools.map(({ name }) => call(name))
-    const chat = host.runtime.chat({ tools })
+    const chat = host.runtime.chat({ tools, model: PARALLEL_MODEL })
     const { calls } = await chat.say('Call them all')
     assert.deepEqual(calls.map(({ name }) => name).sort(), names.toSorted())
     const aliases = host.seen.tools.map(({ name }) => name)
@@ -244,7 +248,7 @@ onEachCodex((host) => {
       resultMessage(long, 'third', true),
       resultMessage('orphan', 'fourth'),
     ]
-    await host.runtime.chat({ messages: [...messages] }).step()
+    await host.runtime.chat({ messages: messages.map(asOnOldHost) }).step()
     const older = host.seen
     const ids = (type) =>
       older.history.filter((item) => item.type === type).map((item) => item.call_id)
@@ -260,10 +264,7 @@ onEachCodex((host) => {
       '[Result of the tool call orphan]\nfourth',
     ])
 
-    const newer = messages.map((one) => {
-      const { type, ...result } = one.content[0]
-      return type === 'tool-result' ? { ...one, role: 'tool', ...result } : one
-    })
+    const newer = [...messages]
     newer[0] = { role: 'user', content: newer[0].content }
     newer.unshift({
       role: 'system',

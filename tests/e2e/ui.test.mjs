@@ -1,8 +1,7 @@
-// Choosing Codex and the pages inside DSH: the real `dsh web`, Chromium and Codex. The parts share
+// The pages inside DSH: the real `dsh web`, Chromium and Codex. The parts share
 // one installation and run in this order, and the last one resumes the sessions of all the others.
 import { after, before, describe } from 'node:test'
 import { account } from './ui/account.mjs'
-import { choosing } from './ui/choosing.mjs'
 import { composer } from './ui/composer.mjs'
 import { mode } from './ui/mode.mjs'
 import { settings } from './ui/settings.mjs'
@@ -13,7 +12,6 @@ const stage = new Stage()
 before(() => stage.open())
 after(() => stage.world.close())
 
-describe('choosing Codex', () => choosing(stage))
 describe('the composer', () => composer(stage))
 describe('the account', () => account(stage))
 describe('the settings page', () => settings(stage))

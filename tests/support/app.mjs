@@ -1,10 +1,11 @@
 // A stand-in for the DeepSeek Harness App, which has no Linux build: its real folder layout and a
-// real `app.asar`, around Node and the real CLI.
+// real `app.asar`, around Node and the real DSH 0.2.
 import { chmodSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { dshScript, hostBin } from './fixtures.mjs'
+import { dshScript, dshVersion, pnpmScript } from './fixtures.mjs'
 
 export const hostCliPath = 'dsh/node_modules/@deepseek-ai/dsh-desktop-host/lib/cli.js'
+const hostPath = 'dsh/node_modules/@deepseek-ai/dsh-desktop-host/lib/index.js'
 
 /** Electron's archive format, from `{path: text}`. */
 export function packAsar(files) {
@@ -29,7 +30,7 @@ export function packAsar(files) {
 
 /** `layout` is `mac` or `windows`. Without `plainVersion` only the archive tells the version. */
 export function createApp(root, options = {}) {
-  const { layout = 'mac', name = 'DeepSeek Harness', version = '0.2.1-rc.3' } = options
+  const { layout = 'mac', name = 'DeepSeek Harness', version = dshVersion } = options
   const { script = hostCliPath, plainVersion = true } = options
   const mac = layout === 'mac'
   const executable = mac ? join(root, 'Contents', 'MacOS', name) : join(root, `${name}.exe`)
@@ -43,7 +44,10 @@ export function createApp(root, options = {}) {
     chmodSync(path, 0o755)
   }
 
-  write(executable, `#!${process.execPath} --\n${source('electron.cjs')}`)
+  write(
+    executable,
+    `#!/usr/bin/env -S "${process.execPath}" --expose-internals --\n${source('electron.cjs')}`,
+  )
   write(launcher, '#!/bin/sh\necho "the launcher needs a shell, so it is never run" >&2\nexit 1\n')
   write(
     join(resources, 'app.asar'),
@@ -51,6 +55,7 @@ export function createApp(root, options = {}) {
       'package.json': JSON.stringify({ version, dshDesktopAppId: 'com.deepseek.dsh' }),
       'dsh/desktop-runtime.json': JSON.stringify({ release: { version }, files: [] }),
       [script]: source('host-cli.cjs'),
+      [hostPath]: source('host.cjs'),
     }),
   )
   if (plainVersion) {
@@ -61,7 +66,6 @@ export function createApp(root, options = {}) {
   }
   mkdirSync(join(runtime, 'bin'))
   symlinkSync(process.execPath, join(runtime, 'bin', 'node'))
-  symlinkSync(join(hostBin, 'pnpm'), join(runtime, 'bin', 'pnpm'))
-  writeFileSync(join(runtime, 'real-cli.txt'), dshScript)
-  return { root, executable, launcher, resources }
+  writeFileSync(join(runtime, 'real.json'), JSON.stringify({ cli: dshScript, pnpm: pnpmScript }))
+  return { root, executable, launcher, resources, host: join(resources, 'app.asar', hostPath) }
 }

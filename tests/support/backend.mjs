@@ -26,6 +26,8 @@ export async function startBackend(world, { signedIn = false } = {}) {
     windows: [],
     /** Edits Codex's bundled list of models into the one that the backend serves. */
     editCatalog: (models) => models,
+    /** Awaited before the list of models is served. */
+    beforeCatalog() {},
     /** `serve`, `refuse` (426), or `cut` (accepts, then drops each request). */
     websocket: 'serve',
     refusesRefresh: false,
@@ -89,6 +91,7 @@ export async function startBackend(world, { signedIn = false } = {}) {
       let body = await buffer(request)
       if (request.headers['content-encoding'] === 'zstd') body = zstdDecompressSync(body)
       if (pathname.endsWith('/responses')) return await relay(world.model, body, response)
+      if (pathname.endsWith('/models')) await backend.beforeCatalog()
       const [status, reply] = routes[pathname]?.(String(body), searchParams) ?? [404, {}]
       response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(reply))
     } catch {

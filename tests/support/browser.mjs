@@ -2,8 +2,7 @@
 import { existsSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 import { chromium } from 'playwright-core'
-
-const PATIENCE_MS = 90_000
+import { patienceMs } from './fixtures.mjs'
 
 function findChromium() {
   const found = process.env.PATH.split(delimiter)
@@ -18,24 +17,21 @@ export async function startBrowser(world) {
   const browser = await chromium.launch({
     executablePath: findChromium(),
     args: ['--disable-gpu', '--disable-quic', '--no-proxy-server'],
-    timeout: PATIENCE_MS,
+    timeout: patienceMs,
   })
   world.onClose(() => browser.close())
   return browser
 }
 
-/** Spares each page DSH's welcome notice. Call it before DSH starts. */
-export function skipWelcome(world) {
-  const seen = 'ui-onboarding:\n  welcomeNoticeVersion: 2026-08-13.1\n'
-  return world.write(join(world.dshHome, 'settings.yaml'), seen)
+/** The patch row that spares each page DSH's welcome notice. */
+export const skipWelcome = {
+  id: 'ui-settings-general',
+  config: { welcomeNoticeVersion: '2026-09-28.1' },
 }
 
-/**
- * Opens the page on a blank session. `page.errors` collects what its scripts throw. `edits` lists
- * `[package, from, to]`: changes to DSH's scripts on their way, which imitate other releases.
- */
-export async function openPage(browser, web, world, { edits = [], ...options } = {}) {
-  await web.call('workspace.create', { path: world.workspace })
+/** Opens the page on a blank session. `page.errors` collects what its scripts throw. */
+export async function openPage(browser, web, world, options) {
+  await web.addWorkspace(world.workspace)
   const context = await browser.newContext({
     locale: 'en-US',
     timezoneId: 'UTC',
@@ -43,47 +39,48 @@ export async function openPage(browser, web, world, { edits = [], ...options } =
     permissions: ['clipboard-read', 'clipboard-write'],
     ...options,
   })
-  context.setDefaultTimeout(PATIENCE_MS)
-  // Without a GPU, DSH's blurs cost more than the rest of the page.
+  context.setDefaultTimeout(patienceMs)
+  // Without a GPU, DSH's blurs cost more than the rest of the page. And with loopback as the only
+  // interface, the page would take itself for disconnected.
   await context.addInitScript(`{
     const sheet = new CSSStyleSheet()
     sheet.replaceSync('* { filter: none !important; backdrop-filter: none !important }')
     document.adoptedStyleSheets = [sheet]
+    Object.defineProperty(navigator, 'onLine', { value: true })
   }`)
+  // A link that the page opens must not leave this machine.
+  await context.route(/^https:/, (route) => route.fulfill({ body: 'Another site' }))
   const page = Object.assign(await context.newPage(), { errors: [] })
   page.on('pageerror', (error) => page.errors.push(error))
-  for (const name of new Set(edits.map(([name]) => name))) {
-    await page.route(new RegExp(`/dsh-client-${name}/client\\.js`), async (route) => {
-      let body = await (await route.fetch()).text()
-      for (const [, from, to] of edits.filter(([target]) => target === name)) {
-        if (!body.includes(from)) page.errors.push(new Error(`${name} has no ${from}`))
-        body = body.replaceAll(from, to)
-      }
-      await route.fulfill({ contentType: 'text/javascript', body })
-    })
-  }
   await page.goto(web.url)
-  await page.getByPlaceholder(/^(Describe what you want|描述你想要)/).waitFor()
+  await composer(page).waitFor()
   return page
 }
 
+/** The message box of either generation of DSH. */
+const composer = (page) =>
+  page.locator('[data-composer-input][contenteditable=true], textarea:enabled').first()
+
 export async function send(page, text) {
-  const box = page.locator('textarea:enabled')
-  await box.fill(text)
-  await box.press('Enter')
+  await composer(page).click()
+  await page.keyboard.insertText(text)
+  await page.keyboard.press('Enter')
 }
 
-/** Opens our tab of DSH's settings, in either language, and returns the page's root. */
+/** Opens DSH's Settings, Models, in either language, and returns our first row's content. */
+export async function openModels(page) {
+  await page.getByRole('button', { name: /^(Account menu|账号菜单)$/ }).click()
+  await page.getByRole('menuitem', { name: /^(Settings|设置)/ }).click()
+  await page
+    .getByRole('dialog')
+    .getByRole('button', { name: /^(Models|模型)$/ })
+    .click()
+  return page.locator('.dcx-provider').first()
+}
+
+/** Goes on from there to our settings page, and returns its root. */
 export async function openSettings(page) {
-  await page.getByRole('button', { name: /^(Settings|设置)$/ }).click()
-  await page.getByRole('button', { name: /^(Plugins|插件)$/ }).click()
-  await page.getByRole('tab', { name: 'Codex' }).click()
+  await (await openModels(page)).getByRole('button', { name: /Codex (settings|设置)/ }).click()
+  await page.getByRole('dialog').waitFor({ state: 'hidden' })
   return page.locator('.dcx-settings')
-}
-
-/** Calls the plugin's host half as its page does. A failure throws. */
-export async function ask(web, method, params) {
-  const { value, failure } = await web.call('call', { method, params }, '/dsh-codex')
-  if (failure) throw Object.assign(new Error(), failure)
-  return value
 }

@@ -23,8 +23,14 @@ export const assistantMessage = (content, source) =>
   message('assistant', content, { kind: 'model', provider: 'other', model: 'other', ...source })
 
 export function resultMessage(toolCallId, content, isError = false) {
-  const block = { type: 'tool-result', toolCallId, content: message('', content).content, isError }
-  return message('user', [block], { kind: 'tool', callId: toolCallId })
+  return { ...message('tool', content, { kind: 'tool', callId: toolCallId }), toolCallId, isError }
+}
+
+/** DSH 0.1 has a tool's result as a block of a user message. */
+export function asOnOldHost(one) {
+  const { role, toolCallId, content, isError, source } = one
+  if (role !== 'tool') return one
+  return message('user', [{ type: 'tool-result', toolCallId, content, isError }], source)
 }
 
 export class Chat {

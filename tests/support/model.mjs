@@ -1,7 +1,9 @@
 // The scripted model: a Responses API on loopback that computes its replies from what it is sent.
 import { randomUUID } from 'node:crypto'
 import { json } from 'node:stream/consumers'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { serve } from './loopback.mjs'
+import { createMeter } from './tokens.mjs'
 
 /** A streamed assistant message. `text` may be a list of deltas. */
 export function say(text, extra = {}) {
@@ -48,7 +50,11 @@ export function output(item) {
   return [{ type: 'response.output_item.done', item }]
 }
 
-export function completed({ input = 100, cached = 0, output = 10, reasoning = 0 } = {}) {
+/** Holds the stream for a while, counted from when it gets this far. */
+export const pause = (ms) => [{ type: 'pause', ms }]
+
+/** Ends the response with these token counts, in place of the honest ones. */
+export function completed({ input, cached = 0, output = 10, reasoning = 0 }) {
   const usage = {
     input_tokens: input,
     input_tokens_details: { cached_tokens: cached },
@@ -97,13 +103,47 @@ function describe(body, headers, signal) {
   }
 }
 
+const isCall = (event) =>
+  event.type === 'response.output_item.done' &&
+  ['function_call', 'custom_tool_call'].includes(event.item.type)
+
+/** A model that is offered Codex's tools only inside `exec` calls them from a script. */
+function asOffered(event, { tools }) {
+  const offers = (wanted) => tools.some(({ name }) => name === wanted)
+  if (!isCall(event) || event.item.namespace || offers(event.item.name) || !offers('exec')) {
+    return event
+  }
+  const { name, call_id, input, arguments: args = JSON.stringify(input) } = event.item
+  const script = `text(await tools.${name}(${args}))`
+  return { ...event, item: { type: 'custom_tool_call', name: 'exec', call_id, input: script } }
+}
+
 /**
  * `model.script(request)` returns a list of the events above, in which a promise holds the stream
- * until it settles, or `{status, body, headers}` for an HTTP failure. `completed()` is added
- * unless the list ends the response itself.
+ * until it settles, or `{status, body, headers}` for an HTTP failure. Unless the list ends the
+ * response itself, honest token counts do.
+ *
+ * Where a request forbids parallel calls, its response ends with the first. The script is not asked
+ * again until the rest of the list has been sent, as the results come in.
  */
 export async function startModel(script = () => say('ok')) {
   const model = { script, requests: [], keepsRequests: true }
+  const meter = createMeter()
+  const postponed = new Map()
+
+  async function replyTo(request) {
+    const answered = request.history.findLast(({ call_id }) => call_id)?.call_id
+    const reply = postponed.get(answered) ?? (await model.script(request))
+    postponed.delete(answered)
+    if (reply.status) return reply
+    const steps = reply.flat(2).map((step) => asOffered(step, request))
+    const [first, second] = steps.filter(isCall)
+    if (second && request.body.parallel_tool_calls === false) {
+      postponed.set(first.item.call_id, steps.splice(steps.indexOf(first) + 1))
+    }
+    return steps
+  }
+
   const listening = await serve(async (incoming, response) => {
     if (!incoming.url.endsWith('/responses')) return void response.writeHead(404).end()
     const closed = new AbortController()
@@ -112,18 +152,26 @@ export async function startModel(script = () => say('ok')) {
     if (!body) return void response.destroy()
     const request = describe(body, incoming.headers, closed.signal)
     if (model.keepsRequests) model.requests.push(request)
-    const reply = await model.script(request)
+    const reply = await replyTo(request)
     if (reply.status) {
       response.writeHead(reply.status, { 'content-type': 'application/json', ...reply.headers })
       return void response.end(JSON.stringify(reply.body ?? {}))
     }
     response.writeHead(200, { 'content-type': 'text/event-stream' })
-    for (const step of [...reply.flat(), ...completed()]) {
+    const send = (event) => response.write(`data: ${JSON.stringify(event)}\n\n`)
+    const produced = []
+    for (const step of reply) {
       const event = await step
-      if (!event?.type) continue
-      if (event.type !== 'cut') response.write(`data: ${JSON.stringify(event)}\n\n`)
-      if (['cut', 'response.completed', 'response.failed'].includes(event.type)) break
+      if (event?.type === 'pause') await sleep(event.ms)
+      if (!event?.type || event.type === 'pause') continue
+      if (event.type === 'response.output_item.done') produced.push(event.item)
+      if (event.type !== 'cut') send(event)
+      if (['cut', 'response.completed', 'response.failed'].includes(event.type)) {
+        return void response.end()
+      }
     }
+    request.usage = meter(body, produced)
+    send(...completed(request.usage))
     response.end()
   })
   return Object.assign(model, listening)

@@ -1,6 +1,7 @@
 // Running, finding and waiting for processes, always with a deadline.
 import { execFileSync, spawn } from 'node:child_process'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { patienceMs } from './fixtures.mjs'
 
 /** Starts a program. `done` gives `{code, signal, stdout, stderr}`; `output` grows meanwhile. */
 export function start(program, args, { input, timeout = 180_000, ...options } = {}) {
@@ -28,7 +29,7 @@ export function succeeded(result) {
 }
 
 /** Polls until `check` gives something truthy, and returns that. */
-export async function until(what, check, timeout = 90_000) {
+export async function until(what, check, timeout = patienceMs) {
   const deadline = Date.now() + timeout
   for (;;) {
     const value = await check()

@@ -8,14 +8,11 @@ import { until } from './processes.mjs'
 import { startWeb } from './web.mjs'
 import { createWorld, defaultModel } from './world.mjs'
 
-/** The world lies in the temporary folder, which Codex's sandbox would leave writable. */
-export const STRICT_SANDBOX = '[sandbox_workspace_write]\nexclude_slash_tmp = true\n'
-
 const PRESETS = {
   'read-only': { sandbox: 'read-only', approval: 'ask' },
   'workspace-write': { sandbox: 'workspace-write', approval: 'ask' },
   'danger-full-access': { sandbox: 'danger-full-access', approval: 'never' },
-  // The pair of values that DSH 0.2's Auto review sets.
+  // The pair of values that Auto review sets.
   'full-and-ask': { sandbox: 'danger-full-access', approval: 'ask' },
   'read-only-unasked': { sandbox: 'read-only', approval: 'never' },
   'workspace-unasked': { sandbox: 'workspace-write', approval: 'never' },
@@ -32,20 +29,20 @@ export const addFile = (path) =>
 
 /** Each record of a turn, as `{name, args, text, failed}`. */
 export function records(events) {
-  const results = events.filter(({ type }) => type === 'tool/result')
+  const results = events
+    .filter(({ type }) => type === 'tool/result')
+    .map(({ data }) => data.message)
   return events
     .filter(({ type }) => type === 'tool/call')
     .map(({ data }) => {
-      const blocks = results.map((result) => result.data.message.content[0])
-      const block = blocks.find(({ toolCallId }) => toolCallId === data.callId)
-      const [text, failed] = [block.content[0]?.text, block.isError]
+      const { content, isError } = results.find(({ toolCallId }) => toolCallId === data.callId)
+      const [text, failed] = [content[0]?.text, isError === true]
       return { name: data.name, args: JSON.parse(data.arguments), text, failed }
     })
 }
 
 export async function startRelay(rows = []) {
   const world = await createWorld()
-  world.configureCodex({ tables: STRICT_SANDBOX })
   await world.install('web')
   world.patchDsh([
     defaultModel('codex-relay', 'gpt-5.5'),
@@ -92,23 +89,20 @@ export async function startRelay(rows = []) {
     /** What Codex's own reviewer is made to answer. */
     review: '{"outcome":"allow"}',
 
-    /** Runs a turn, giving `reply(payload)` to each approval and question, which it lists. */
+    /** Runs a turn, giving `reply(request)` to each approval and question, which it lists. */
     async prompt({ id: sessionId }, content, reply = () => 'rejected') {
       const { web } = relay
       const asked = []
-      let next = web.frames.length
+      let next = web.asked.length
       let turn
       const running = web.prompt(sessionId, content).then((result) => (turn = result))
       const answering = until('the turn to end', async () => {
-        while (next < web.frames.length) {
-          const frame = web.frames[next++]
-          const { type, approvalId } = frame.payload
-          if (!type.endsWith('/requested') || frame.payload.sessionId !== sessionId) continue
-          asked.push(frame.payload)
-          const value = await reply(frame.payload)
-          if (!value) continue
-          const body = approvalId ? { approvalId, outcome: value } : { answer: value }
-          await web.respond(frame, { sessionId, ...body })
+        while (next < web.asked.length) {
+          const question = web.asked[next++]
+          if (question.agentId !== sessionId) continue
+          asked.push(question.request)
+          const value = await reply(question.request)
+          if (value) await web.answer(question, value)
         }
         return turn
       })

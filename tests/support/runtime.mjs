@@ -1,5 +1,4 @@
 // Calls the model runtime of a real DSH directly, for requests that its agent loop rarely makes.
-import { randomUUID } from 'node:crypto'
 import { join } from 'node:path'
 import { readLines } from '../../src/plugin/host/frames.js'
 import { Readable } from 'node:stream'
@@ -10,11 +9,10 @@ import { startWeb } from './web.mjs'
 
 const plugin = new URL('runtime-plugin.mjs', import.meta.url).href
 
-/** Gives all that `startWeb` does, and more. `rows` are further patch rows. */
+/** Gives all that `startWeb` does, and more. */
 export async function startRuntime(world, { rows = [], ...options } = {}) {
-  const patch = [{ insert: [{ id: 'test-runtime', name: plugin }] }, ...rows]
-  const file = world.write(join(world.dir, `${randomUUID()}.yml`), JSON.stringify(patch))
-  const web = await startWeb(world, { ...options, args: ['--patch', file] })
+  const inserted = { insert: [{ id: 'test-runtime', name: plugin }] }
+  const web = await startWeb(world, { ...options, rows: [inserted, ...rows] })
   const [, port] = await until('the runtime', () => /runtime on port (\d+)/.exec(web.output.stdout))
 
   /** Runs `name(ctx, args, signal)` of `module` inside DSH, and gives the values that it yields. */

@@ -25,9 +25,9 @@ export function profileOf(world, name = 'web', home = world.dshHome) {
       writeFileSync(join(dir, 'package.json'), `${JSON.stringify(edited, null, 2)}\n`)
     },
 
-    /** Every file outside `node_modules`, and the files of our package. */
+    /** Every file but `node_modules` and DSH's own logs, and the files of our package. */
     snapshot: () => ({
-      ...contents(dir, (name) => !name.startsWith('node_modules')),
+      ...contents(dir, (name) => !/^(node_modules|\.plugin-manager\/logs)/.test(name)),
       installed: contents(join(dir, 'node_modules', ours)),
     }),
 

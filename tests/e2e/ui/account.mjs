@@ -2,17 +2,15 @@ import assert from 'node:assert/strict'
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { openSettings, send } from '../../support/browser.mjs'
+import { openModels, openSettings, send } from '../../support/browser.mjs'
 import { holdLoginPort } from '../../support/login-port.mjs'
 
 export function account(stage) {
   const button = (name, within = stage.page) => within.getByRole('button', { name, exact: true })
   const hasLogin = () => existsSync(join(stage.world.codexHome, 'auth.json'))
-  const closeSettings = () => stage.page.keyboard.press('Escape')
 
   test('the settings page shows the account and its quota, and signs out', async () => {
     await stage.openPage()
-    await stage.choose('Codex')
     const page = await openSettings(stage.page)
     await page.getByText('user@example.com').waitFor()
     await page.getByText(/^ChatGPT Plus/).waitFor()
@@ -22,7 +20,8 @@ export function account(stage) {
     await page.getByText('The account is not ready').waitFor()
     assert.equal(await page.getByRole('meter').count(), 0)
     assert.ok(!hasLogin())
-    await closeSettings()
+    await stage.newSession()
+    await stage.choose('Codex')
   })
 
   test('signed out, a session offers sign-in, which can be cancelled', async () => {
@@ -33,25 +32,34 @@ export function account(stage) {
     assert.equal(await page.locator('.dcx-dock').getByRole('alert').count(), 0)
   })
 
-  test('a refusal in the browser is shown, and a second try signs in', async (t) => {
+  test('one click under Settings, Models opens the sign-in, and a refusal there is shown', async (t) => {
     const { page, backend } = stage
     await holdLoginPort(t)
+    const row = await openModels(page)
     async function signIn(outcome) {
-      await button('Sign in with ChatGPT').click()
-      const link = page.getByRole('link', { name: 'Open the sign-in page' })
-      await backend.finishBrowserLogin(await link.getAttribute('href'), outcome)
+      const opened = page.waitForEvent('popup')
+      await button('Sign in with ChatGPT', row).click()
+      const tab = await opened
+      await tab.waitForURL(/oauth\/authorize/)
+      const link = row.getByRole('link', { name: 'Open the sign-in page' })
+      assert.equal(await link.getAttribute('href'), tab.url())
+      assert.equal(await tab.evaluate(() => opener), null)
+      await backend.finishBrowserLogin(tab.url(), outcome)
+      await tab.close()
     }
     await signIn({ error: 'access_denied' })
-    await page.getByRole('alert').getByText('access_denied').waitFor()
+    await row.getByRole('alert').getByText('access_denied').waitFor()
     await signIn()
-    await page.getByRole('meter').first().waitFor()
-    assert.equal(page.context().pages().length, 1)
+    await row.getByText('user@example.com').waitFor()
+    await row.getByRole('meter').first().waitFor()
+    await page.keyboard.press('Escape')
   })
 
   test('a login lost elsewhere is offered again, and a device code brings it back', async () => {
     const { page, backend } = stage
     backend.signOut()
     await send(page, 'Who are you?')
+    await page.getByText('Sign in under Settings > Models').waitFor()
     await button('Use a device code').click()
     await button('Copy code').click()
     await button('Copied').waitFor()

@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { send } from '../../support/browser.mjs'
-import { checked, OTHER } from './stage.mjs'
+import { say } from '../../support/model.mjs'
+import { OTHER } from '../../support/world.mjs'
+import { checked, contrast, echoModel } from './stage.mjs'
 
 /** 1 January 2035, 09:30 UTC. */
 const LATER = 2_051_256_600
@@ -19,7 +21,8 @@ export function composer(stage) {
     assert.equal(await meters().count(), 0)
     await stage.choose('Codex')
     await modelPicker(/^GPT-/).waitFor()
-    assert.deepEqual(await stage.defaultModelSection(), OTHER)
+    await stage.pickInMenu('GPT-5.5')
+    assert.deepEqual(await stage.defaultRoute(), OTHER)
     await stage.choose('DSH default')
     await modelPicker('plain').waitFor()
   })
@@ -82,43 +85,72 @@ export function composer(stage) {
   })
 
   test("the picker follows the preset chip and DSH's model picker", async () => {
-    const { page, web } = stage
+    const { page } = stage
     await stage.newSession()
     await page.getByRole('button', { name: 'Standard mode' }).click()
     await page.getByRole('menuitem', { name: /^Codex/ }).click()
     await checked(stage.type('Codex'))
     await modelPicker(/^GPT-/).waitFor()
-
-    // With Codex as DSH's own default, "DSH default" would seem to do nothing.
-    const sessionId = await web.createSession()
-    await web.call('session.selectModel', { sessionId, provider: 'codex-local', model: 'gpt-5.5' })
-    await stage.type('DSH default').click()
-    await page.getByRole('alert').getByText('default model is a Codex model').waitFor()
-    await web.call('session.selectModel', { sessionId, ...OTHER })
     await stage.choose('DSH default')
+    await stage.pickInMenu('GPT-5.5')
+    await checked(stage.type('Codex'))
+    await send(page, 'Who are you?')
+    await page.getByText('I am gpt-5.5.').waitFor()
+
+    // That choice has made Codex the default.
+    await stage.newSession()
+    await checked(stage.type('Codex'))
+    await stage.choose('DSH default')
+    await modelPicker('plain').waitFor()
+    await stage.makeDefault(OTHER)
   })
 
-  test("with DSH 0.2's projection and channel, the picker shows the same", async () => {
-    const { page, web } = stage
-    const next = { provider: 'codex-relay', model: 'gpt-5.5' }
-    await page.route(/dsh-codex-setup\/client\.js/, async (route) => {
-      const script = await (await route.fetch()).text()
-      const body = script
-        .replace(
-          'apply(ctx) {',
-          '$& ctx = Object.create(ctx, { connection: { value: { rpc: ctx.connection.rpc } } });',
-        )
-        .replace("useProjection('modelSelection')", `(${JSON.stringify({ next })})`)
-      await route.fulfill({ contentType: 'text/javascript', body })
-    })
-    await page.route('**/api/dsh-codex', async (route) => {
-      const { rpcId, payload } = route.request().postDataJSON()
-      const result = { ok: true, value: await web.call('call', payload, '/dsh-codex') }
-      await route.fulfill({ json: { type: 'server-response', rpcId, result } })
-    })
-    await page.reload()
-    await checked(stage.type('Codex (native)'))
+  test('a spent quota says when it resets', async (t) => {
+    const { page, world } = stage
+    t.after(() => (world.model.script = echoModel))
+    const error = { type: 'usage_limit_reached', resets_at: LATER }
+    world.model.script = () => ({ status: 429, body: { error } })
+    await stage.choose('Codex')
+    await send(page, 'Who are you?')
+    await page.getByText(/Jan 1st, 2035.*Wait for the quota to reset/).waitFor()
+  })
+
+  test('the transcript passes behind the bar, whose captions can be read', async (t) => {
+    const { page, world } = stage
+    t.after(() => (world.model.script = echoModel))
+    world.model.script = () => say('A long answer, line after line.\n\n'.repeat(60) + 'The end.')
+    await send(page, 'Talk a lot')
+    await page.getByText('The end.').waitFor()
     await meters().first().waitFor()
+    for (const colorScheme of ['dark', 'light']) {
+      await page.emulateMedia({ colorScheme })
+      await page.locator(`body:not([data-ds-dark-theme])`).waitFor({
+        state: colorScheme === 'dark' ? 'detached' : 'attached',
+      })
+      const behind = await page
+        .locator('.dcx-dock')
+        .evaluate((it) => getComputedStyle(it).backgroundColor)
+      assert.match(behind, /^rgb\(/)
+      const colors = await page
+        .locator('.dcx-quota > span:not(.dcx-quota-bar)')
+        .evaluateAll((all) => all.map((it) => getComputedStyle(it).color))
+      assert.ok(colors.length > 0)
+      for (const color of colors) assert.ok(contrast(color, behind) >= 4.5, `${color} on ${behind}`)
+    }
+  })
+
+  test('at 320 px every choice stays inside its pill, and the pill on the screen', async () => {
+    const page = await stage.openPage({ viewport: { width: 320, height: 640 } })
+    await stage.choose('Codex (native)')
+    await meters().first().waitFor()
+    for (const container of ['.dcx-picker', '.dcx-dock']) {
+      const spills = await page.locator(container).evaluate((outer) => {
+        const edge = Math.min(innerWidth, outer.getBoundingClientRect().right)
+        const spills = (it) => it.getBoundingClientRect().right > edge + 0.5
+        return [...outer.querySelectorAll('*')].filter(spills).map((it) => it.textContent)
+      })
+      assert.deepEqual(spills, [])
+    }
   })
 
   test('in Chinese, dark and narrow, everything is translated and in view', async () => {

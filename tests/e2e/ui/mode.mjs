@@ -1,14 +1,15 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { ask, send } from '../../support/browser.mjs'
+import { send } from '../../support/browser.mjs'
+import { call, say } from '../../support/model.mjs'
 import { until } from '../../support/processes.mjs'
-import { checked } from './stage.mjs'
+import { checked, echoModel } from './stage.mjs'
 
 export function mode(stage) {
   const trigger = () => stage.page.getByRole('button', { name: /^Access mode/ })
   const row = () => stage.page.getByRole('menuitemcheckbox', { name: 'Codex mode' })
   const badge = () => stage.page.locator('.dcx-mode-badge')
-  const isOn = async () => (await ask(stage.web, 'state')).mode
+  const isOn = async () => (await stage.web.ask('state')).mode
   const slide = () => badge().evaluate((it) => getComputedStyle(it).transitionDuration)
 
   test('it heads the permission menu, above a divider, and is off', async () => {
@@ -27,6 +28,7 @@ export function mode(stage) {
     await row().click()
     await checked(row())
     await badge().waitFor()
+    assert.equal(await badge().innerText(), 'Codex mode')
     assert.ok(await isOn())
     assert.ok(await page.getByRole('menuitem', { name: 'Read Only' }).isVisible())
     const [left, right] = [await trigger().boundingBox(), await badge().boundingBox()]
@@ -58,21 +60,39 @@ export function mode(stage) {
     await badge().waitFor()
   })
 
-  test('it is found in a floating menu, as on DSH 0.2, which makes room for it', async () => {
-    const floating = ['ui-conversation', 'onSelect: choose,', 'onSelect: choose, portal: true,']
-    const page = await stage.openPage({ edits: [floating] })
-    const menu = page.locator('body > [role=menu]')
+  test('a continuation shows in Chat, and a subagent has no badge', async (t) => {
+    const { page, world } = stage
+    t.after(() => (world.model.script = echoModel))
+    const use = (name, args) => call(name, args, { namespace: undefined, id: `fc_${name}` })
+    const plan = (status) => use('todo_write', { todos: [{ content: 'Ask', status }] })
+    const task = { description: 'Look around', prompt: 'Child: look' }
+    const steps = [plan('pending'), say('Planned.'), use('subagent', task), plan('completed')]
+    world.model.script = ({ tools, userTexts }) => {
+      if (tools.length === 0 || !userTexts.includes('Do the plan')) return say('Seen')
+      return steps.shift() ?? say('All done.')
+    }
+    await send(page, 'Do the plan')
+    await page.getByText('All done.').first().waitFor()
+    await page.getByRole('note').getByText('Codex mode: continuing the plan (1 left)').waitFor()
+
+    await page.getByRole('button', { name: /1 subagent/ }).click()
+    await page.getByRole('treeitem', { name: /Look around/ }).click()
+    await page.getByText('Child: look').waitFor()
+    assert.equal(await page.locator('.dcx-mode').count(), 0)
+    await stage.newSession()
+  })
+
+  test('the menu makes room for it', async () => {
+    const menu = stage.page.getByRole('menu')
     await trigger().click()
     await row().click()
     await checked(row(), false)
     await until('the menu to clear its trigger', async () => {
-      const [above, below] = [await menu.boundingBox(), await trigger().boundingBox()]
+      const boxes = [await menu.boundingBox(), await trigger().boundingBox()]
+      const [above, below] = boxes.sort((a, b) => a.y - b.y)
       return above.y + above.height <= below.y
     })
-    await trigger().click()
-    await trigger().click()
-    await checked(row(), false)
-    assert.equal(await page.getByRole('switch', { name: 'Codex mode' }).count(), 0)
+    assert.equal(await stage.page.getByRole('switch', { name: 'Codex mode' }).count(), 0)
   })
 
   test('if the button opens no menu that we know, a switch appears beside it', async () => {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { ask, openSettings, send } from '../../support/browser.mjs'
+import { openSettings, send } from '../../support/browser.mjs'
 
 export function settings(stage) {
   let view
@@ -20,7 +20,7 @@ export function settings(stage) {
     view = await openSettings(stage.page)
     await view.getByText('GPT-5.5', { exact: true }).waitFor()
     // Leaves Codex a fresh copy of its own, which the next refresh must get past.
-    await ask(stage.web, 'models.refresh')
+    await stage.web.ask('models.refresh')
     stage.backend.editCatalog = (models) => {
       const old = models.find(({ slug }) => slug === 'gpt-5.5')
       const slow = { service_tiers: [], additional_speed_tiers: [] }
@@ -59,7 +59,7 @@ export function settings(stage) {
     assert.ok(await view.getByRole('switch', { name: 'Fast' }).isDisabled())
     assert.ok(await select('Reply timeout').isEnabled())
     assert.equal(await view.getByText('Set by your administrator').count(), 2)
-    await assert.rejects(ask(web, 'settings.set', { key: 'fast', value: false }), /policy/)
+    await assert.rejects(web.ask('settings.set', { key: 'fast', value: false }), /policy/)
   })
 
   test('versions, health and a report without secrets or prompts', async () => {
@@ -86,7 +86,7 @@ export function settings(stage) {
 
   test('a new session takes the chosen model, which has no Fast switch', async () => {
     const { page } = stage
-    await page.keyboard.press('Escape')
+    await stage.newSession()
     await stage.choose('Codex')
     await send(page, 'Who are you?')
     await page.getByText('I am gpt-slow.').waitFor()
@@ -103,8 +103,8 @@ export function settings(stage) {
       'update.check': { ...idle, offer: { version: '9.0.0', codex: null } },
       'update.apply': { ...idle, installed: '9.0.0' },
     }
-    assert.equal((await ask(stage.web, 'update.status')).enabled, false)
-    await page.route('**/dsh-codex/call', (route) => {
+    assert.equal((await stage.web.ask('update.status')).enabled, false)
+    await page.route('**/api/dsh-codex', (route) => {
       const { rpcId, payload } = route.request().postDataJSON()
       const value = answers[payload.method]
       const json = { type: 'server-response', rpcId, result: { ok: true, value: { value } } }

@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict'
-import { existsSync, readFileSync, renameSync } from 'node:fs'
+import { readFileSync, renameSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { openSettings, send } from '../../support/browser.mjs'
 import { succeeded } from '../../support/processes.mjs'
-import { checked, OTHER } from './stage.mjs'
+import { OTHER } from '../../support/world.mjs'
+import { checked } from './stage.mjs'
 
 const disabled = (...ids) => ids.map((id) => ({ id, disabled: true }))
 
@@ -13,21 +14,6 @@ export function withoutParts(stage) {
     await send(stage.page, 'Who are you?')
     await stage.page.getByText('I am plain.').waitFor()
   }
-
-  test("without the composer's slots or the Plugins tab, the page has a section", async () => {
-    const rename = (name, slot) => [name, slot, `${slot}-elsewhere`]
-    const edits = [
-      rename('ui-conversation', 'conversation.input.dock'),
-      rename('ui-conversation', 'conversation.input.left'),
-      rename('ui-settings-plugins', 'settings.plugins.tab'),
-    ]
-    const page = await stage.openPage({ edits })
-    await otherProviderWorks()
-    assert.equal(await page.locator('.dcx').count(), 0)
-    await page.getByRole('button', { name: 'Settings' }).click()
-    await page.getByRole('dialog').getByRole('button', { name: 'Codex' }).click()
-    await page.getByText('user@example.com').waitFor()
-  })
 
   test('without the sidecar, the page says what to do and other providers work', async (t) => {
     const bundle = join(stage.world.dshHome, 'profiles', 'web', 'node_modules', 'dsh-codex-setup')
@@ -43,17 +29,16 @@ export function withoutParts(stage) {
     await otherProviderWorks()
     const view = await openSettings(page)
     await view.getByText('The bridge is not answering').waitFor()
-
-    // A prompt that was meant for Codex goes to nobody else.
-    const sessionId = await stage.web.createSession({ agentPreset: 'codex' })
-    const { end, text } = await stage.web.prompt(sessionId, 'Who are you?')
-    assert.match(end.error.message, /stays on `plain`\. Codex is unavailable/)
-    assert.equal(text, '')
-    assert.equal((await stage.web.prompt(sessionId, 'Then who?')).text, 'I am plain.')
   })
 
   test('without presets, permissions, commands or the model picker, the rest works', async () => {
-    const gone = ['agent-presets', 'permission', 'ui-model-selection', 'ui-permission', 'ui-plan']
+    const gone = [
+      'agent-preset-registry',
+      'permission',
+      'ui-model-selection',
+      'ui-permission',
+      'ui-plan',
+    ]
     await stage.boot(disabled(...gone, 'ui-commands', 'ui-agent-preset'))
     const page = await stage.openPage()
     await stage.choose('Codex')
@@ -72,15 +57,13 @@ export function withoutParts(stage) {
     await stage.closePage()
     await stage.web.stop()
     succeeded(await stage.world.setup(['remove', '--profile', 'web']))
-    assert.ok(!existsSync(stage.presetFolder))
     await stage.boot()
     const { web } = stage
     const sessions = (await stage.sessions()).filter(({ origin }) => origin !== 'subagent')
     const providers = new Set()
     for (const { sessionId } of sessions) {
-      await web.call('session.history', { sessionId })
       providers.add((await stage.routeOf(sessionId)).provider)
-      await web.call('session.selectModel', { sessionId, ...OTHER })
+      await web.selectModel(sessionId, OTHER)
       assert.equal((await web.prompt(sessionId, 'Who are you now?')).text, 'I am plain.')
     }
     assert.deepEqual([...providers].sort(), ['codex-local', 'codex-relay', 'other'])

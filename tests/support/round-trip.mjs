@@ -1,0 +1,23 @@
+// The main job as a model does it, on whichever route asks: run a command, and repeat its output.
+import { call, say, think } from './model.mjs'
+
+/** Gives a script for the model. `shell` is the name of DSH's own shell tool. */
+export function runAndRepeat(command, shell = 'bash') {
+  return ({ tools, toolResult }) => {
+    if (tools.length === 0) return say('A random value')
+    if (toolResult !== undefined) return say(`The command printed: ${printed(toolResult)}`)
+    const run = tools.some(({ namespace }) => namespace === 'dsh')
+      ? call(shell, { command, description: 'Print a random value' })
+      : call('exec_command', { cmd: command, login: false }, { namespace: undefined })
+    return [think('A shell can do this.'), run]
+  }
+}
+
+/** Codex puts a heading before a command's output, and inside `exec` wraps it in JSON. */
+function printed(result) {
+  const output = result.split('Output:\n').at(-1).trim()
+  return output.startsWith('{') ? JSON.parse(output).output.trim() : output
+}
+
+/** Prints 24 hex digits, and leaves them in the file `value`. */
+export const RANDOM_VALUE = 'od -An -N12 -tx1 /dev/urandom | tr -d " \\n" | tee value'
