@@ -21,7 +21,8 @@ pub enum Code {
     // DSH compacts, then repeats the step.
     ContextWindowExceeded,
     // The rest end the turn.
-    Quota,
+    /// Not `QUOTA`, for which DSH shows a sentence of its own in place of the reset time.
+    CodexQuota,
     MissingCredential,
     InvalidCredential,
     InvalidSettings,
@@ -106,10 +107,10 @@ impl Failure {
 fn advice(code: Code) -> Option<[&'static str; 2]> {
     Some(match code {
         Code::MissingCredential | Code::InvalidCredential => [
-            "Sign in on the Codex settings page, or run `dsh-codex-setup login`.",
-            "请在 Codex 设置页登录，或运行 `dsh-codex-setup login`。",
+            "Sign in under Settings > Models, or run `dsh-codex-setup login`.",
+            "请在“设置 > 模型”中登录，或运行 `dsh-codex-setup login`。",
         ],
-        Code::Quota => [
+        Code::CodexQuota => [
             "Wait for the quota to reset, or choose another provider.",
             "请等待额度重置，或改用其他提供方。",
         ],
@@ -140,8 +141,8 @@ fn classify(kind: &str, status: Option<u16>, text: &str) -> Code {
     let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
     match (kind, status) {
         ("contextWindowExceeded", _) => Code::ContextWindowExceeded,
-        ("usageLimitExceeded" | "sessionBudgetExceeded", _) | (_, Some(402)) => Code::Quota,
-        _ if kind.ends_with("SpendLimitExceeded") => Code::Quota,
+        ("usageLimitExceeded" | "sessionBudgetExceeded", _) | (_, Some(402)) => Code::CodexQuota,
+        _ if kind.ends_with("SpendLimitExceeded") => Code::CodexQuota,
         _ if mentions(&["context_length_exceeded"]) => Code::ContextWindowExceeded,
         _ if mentions(&["newer version of codex"]) => Code::CodexTooOld,
         _ if mentions(&["encrypted_content", "encrypted content", "'rs_"]) => {

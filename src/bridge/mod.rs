@@ -29,9 +29,9 @@ use self::log::Log;
 use self::protocol::{Call, Outbox, decode};
 use self::relay::Relay;
 use self::session::Session;
-use crate::codex::account::Generation;
 use crate::codex::contained::Contained;
 use crate::codex::launch::Launch;
+use crate::codex::login;
 use crate::error::{Error, Exit, Result};
 use crate::store::Store;
 use crate::store::settings::{self, Layer, Settings};
@@ -75,7 +75,8 @@ struct Bridge {
     outbox: Outbox,
     log: Log,
     contained: Contained,
-    login: Mutex<Option<Generation>>,
+    /// The login of the latest request. Held while Codex is asked, so that it is asked once.
+    login: tokio::sync::Mutex<Option<String>>,
     session: Session,
     accounts: control::Accounts,
     relay: Relay,
@@ -98,7 +99,7 @@ impl Bridge {
             outbox: outbox.clone(),
             log,
             contained: Contained::new(store),
-            login: Mutex::default(),
+            login: Default::default(),
             session: Session::default(),
             accounts: control::Accounts::default(),
             relay: Relay::default(),
@@ -167,24 +168,17 @@ impl Bridge {
         Ok(settings::load(&self.store, row)?)
     }
 
+    /// How to start Codex for a request made now. What belonged to another login is dropped.
     async fn launch(&self, settings: &Settings) -> Result<Launch, Failure> {
-        let launch = Launch::new(&self.hello.codex, settings)?;
-        let login = Generation::now(&self.store, &launch);
-        let has_changed = lock(&self.login).as_ref().is_some_and(|known| *known != login);
-        *lock(&self.login) = Some(login);
-        if has_changed {
-            self.adopt_login(&launch).await;
+        let mut launch = Launch::new(&self.hello.codex, settings)?;
+        let mut known = self.login.lock().await;
+        launch.login = Some(login::identify(&self.store, &launch).await);
+        let before = std::mem::replace(&mut *known, launch.login.clone());
+        if before.is_some() && before != launch.login {
+            self.forget_login().await;
+            self.outbox.announce("models").await;
         }
         Ok(launch)
-    }
-
-    /// Drops what belonged to the account before: its threads and its list of models.
-    async fn adopt_login(&self, launch: &Launch) {
-        self.forget_login().await;
-        match self.contained.discover(launch).await.map_err(Failure::from) {
-            Ok(_) => self.outbox.announce("models").await,
-            Err(failure) => self.log.write(&format!("listing the models: {:?}", failure.code)),
-        }
     }
 
     /// Ends the turn that `step` left waiting, after the user has cancelled it.

@@ -11,8 +11,14 @@ use super::failure::Failure;
 use super::{Bridge, session};
 use crate::codex::contained::Listing;
 use crate::codex::launch::Launch;
+use crate::codex::login::{self, Stamp};
 use crate::codex::models::{self, Model};
-use crate::store::settings::Settings;
+use crate::store::settings::{self, Settings};
+
+/// What the plugin asks for while it has no list: whichever model comes first.
+const FIRST_MODEL: &str = "default";
+
+const WATCH_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(Deserialize)]
 pub struct ListParams {
@@ -52,7 +58,27 @@ impl Bridge {
         launch: &Launch,
     ) -> Result<Model, Failure> {
         let models = models::apply_settings(&self.listing(launch).await?.models, settings);
-        Ok(models.into_iter().find(|model| model.id == id).unwrap_or_else(|| Model::unlisted(id)))
+        let first = || models.first().filter(|_| id == FIRST_MODEL);
+        let found = models.iter().find(|model| model.id == id).or_else(first);
+        Ok(found.cloned().unwrap_or_else(|| Model::unlisted(id)))
+    }
+
+    /// DSH keeps its copy of the list until it is told, also after a failure that a file has mended.
+    pub(super) async fn watch_model_sources(self: Arc<Self>) {
+        let mut known = self.model_sources();
+        loop {
+            tokio::time::sleep(WATCH_INTERVAL).await;
+            let before = std::mem::replace(&mut known, self.model_sources());
+            if before != known {
+                self.outbox.announce("models").await;
+            }
+        }
+    }
+
+    fn model_sources(&self) -> Vec<Stamp> {
+        let launch = Launch::new(&self.hello.codex, &self.settings().unwrap_or_default());
+        let files = launch.iter().flat_map(login::deciding_files);
+        files.chain([settings::path(&self.store)]).map(|file| login::stamp(&file)).collect()
     }
 
     async fn listing(&self, launch: &Launch) -> Result<Listing, Failure> {

@@ -48,6 +48,7 @@ async fn read(stdin: &mut (impl AsyncBufRead + Unpin), store: Store, outbox: Out
                 if let Ok(greeted) = &greeted {
                     tasks.spawn(greeted.clone().keep_house());
                     tasks.spawn(greeted.clone().watch_for_updates());
+                    tasks.spawn(greeted.clone().watch_model_sources());
                     tasks.spawn(session::at_boot(greeted.clone()));
                     bridge = Some(greeted.clone());
                 }

@@ -1,6 +1,5 @@
 //! The user's account, through Codex. Codex keeps the credentials; we never read them.
 
-use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -10,7 +9,6 @@ use tokio::sync::broadcast::{Receiver, error::RecvError};
 
 use super::app_server::{AppServer, Event, ServerError};
 use super::launch::{Launch, feature_off};
-use crate::store::{Store, files};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
@@ -58,25 +56,6 @@ pub struct UsageWindow {
     pub window_duration_mins: Option<u64>,
     /// Seconds since 1970.
     pub resets_at: Option<i64>,
-}
-
-/// Differs after a login or logout by another process. A running Codex would not notice those.
-#[derive(Debug, PartialEq, Eq)]
-pub struct Generation {
-    marker: Option<Vec<u8>>,
-    /// Not the file's time, which every refresh of a token changes.
-    has_login_file: bool,
-}
-
-impl Generation {
-    pub fn now(store: &Store, launch: &Launch) -> Self {
-        Self { marker: fs::read(marker(store)).ok(), has_login_file: login_file(launch).exists() }
-    }
-}
-
-/// Tells running sidecars that the login has changed. If that fails, their next 401 does.
-pub fn mark_changed(store: &Store) {
-    let _ = files::write_atomic(&marker(store), jiff::Timestamp::now().to_string().as_bytes());
 }
 
 /// Where Codex keeps a login, unless it uses the system's keyring. Never open it.
@@ -168,10 +147,6 @@ impl Account {
             _ => Self::Provider,
         }
     }
-}
-
-fn marker(store: &Store) -> PathBuf {
-    store.cache_dir().join("login-changed")
 }
 
 fn text(value: &Value) -> Option<String> {

@@ -21,6 +21,8 @@ pub struct Launch {
     pub overrides: Vec<String>,
     /// For the app-server only: `codex debug models` refuses a name that it does not know.
     pub disabled_features: Vec<String>,
+    /// From [`super::login::identify`], for a process that outlives one command.
+    pub login: Option<String>,
     pub handshake_timeout: Duration,
     pub dispose_grace: Duration,
 }
@@ -42,6 +44,7 @@ impl Launch {
             env,
             overrides: provider.collect(),
             disabled_features: settings.disabled_features.clone(),
+            login: None,
             handshake_timeout: settings.handshake_timeout(),
             dispose_grace: settings.dispose_grace(),
         })

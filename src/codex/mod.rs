@@ -7,6 +7,7 @@ pub mod download;
 pub mod kit;
 pub mod launch;
 pub mod lines;
+pub mod login;
 pub mod models;
 mod npmrc;
 pub mod package;

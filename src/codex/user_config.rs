@@ -18,6 +18,8 @@ pub struct UserConfig {
     pub provider: String,
     /// Whether `provider` is defined in a config file, where its options can be overridden.
     pub is_custom_provider: bool,
+    /// Otherwise the login is, or may come to be, in the system's keyring.
+    pub keeps_login_in_file: bool,
     pub mcp_servers: Vec<String>,
     /// Features that some config file names with any value but `false`.
     pub features: BTreeSet<String>,
@@ -51,6 +53,7 @@ impl UserConfig {
             custom_base_url: (config["model_providers"][&provider]["base_url"].as_str())
                 .map(str::to_owned),
             provider,
+            keeps_login_in_file: text("cli_auth_credentials_store").is_none_or(|it| it == "file"),
             mcp_servers: entries(&config["mcp_servers"]).map(|(name, _)| name.clone()).collect(),
             folders: layers.clone().filter_map(folder_in_force).collect(),
             instructions: text("developer_instructions").unwrap_or_default(),

@@ -63,7 +63,6 @@ impl<'a> Installed<'a> {
             let mut login = account::start_login(&server, method).await.map_err(login_failed)?;
             login.prompt.as_ref().map(show);
             login.wait().await.map_err(login_failed)?;
-            account::mark_changed(self.store);
             // Codex announces a login before it has read it in.
             Ok(account::status(&account::server(&self.launch).await?).await.ok())
         })
@@ -72,7 +71,6 @@ impl<'a> Installed<'a> {
     pub fn logout(&self, observer: &dyn Observer) -> Result<()> {
         block_on(observer, async {
             account::logout(&account::server(&self.launch).await?).await?;
-            account::mark_changed(self.store);
             Ok(())
         })
     }

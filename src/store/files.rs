@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
-use std::{fs, thread};
+use std::{fmt, fs, thread};
 
 use sha2::{Digest, Sha256};
 
@@ -76,6 +76,11 @@ pub fn retry_while_held<T>(mut operation: impl FnMut() -> io::Result<T>) -> io::
             outcome => return outcome,
         }
     }
+}
+
+/// A short name for `value`, for caches. Another release may name the same value differently.
+pub fn digest(value: &impl fmt::Debug) -> String {
+    hex::encode(&Sha256::digest(format!("{} {value:?}", crate::VERSION))[..16])
 }
 
 /// A file's SHA-256 in hex, read in constant memory.

@@ -17,8 +17,6 @@ use crate::codex::app_server::{AppServer, ServerError};
 pub struct Accounts {
     /// The latest look and when it began. Held while looking, so that callers can share one.
     latest: tokio::sync::Mutex<Option<(Instant, Result<Look, Failure>)>>,
-    /// The account that the running threads and the list of models belong to.
-    in_use: Mutex<Option<Account>>,
     signing_in: Mutex<SigningIn>,
 }
 
@@ -111,7 +109,6 @@ pub async fn cancel_login(bridge: &Bridge) {
 
 pub async fn logout(bridge: &Arc<Bridge>) -> Result<(), Failure> {
     account::logout(&start_codex(bridge).await?).await.map_err(explain)?;
-    change_account(bridge).await;
     Ok(())
 }
 
@@ -124,13 +121,6 @@ pub async fn look(bridge: &Arc<Bridge>) -> Result<Look, Failure> {
     }
     let began = Instant::now();
     let look = ask_codex(bridge).await;
-    if let Ok(Look { account: Ok(account), .. }) = &look {
-        let before = lock(&bridge.accounts.in_use).clone();
-        if before.is_some_and(|before| before != *account) {
-            change_account(bridge).await;
-        }
-        *lock(&bridge.accounts.in_use) = Some(account.clone());
-    }
     latest.insert((began, look)).1.clone()
 }
 
@@ -150,23 +140,9 @@ async fn start_codex(bridge: &Bridge) -> Result<AppServer, Failure> {
 
 async fn follow(bridge: Arc<Bridge>, mut login: Login) {
     let outcome = login.wait().await;
-    if outcome.is_ok() {
-        change_account(&bridge).await;
-    }
     let mut state = lock(&bridge.accounts.signing_in);
     if matches!(&*state, SigningIn::Waiting(prompt, _) if Some(prompt) == login.prompt.as_ref()) {
         *state = outcome.map_or_else(|error| SigningIn::Failed(explain(error)), |()| SigningIn::No);
-    }
-}
-
-/// Moves this sidecar to the new account now, and those of other profiles at their next request.
-async fn change_account(bridge: &Bridge) {
-    lock(&bridge.accounts.in_use).take();
-    account::mark_changed(&bridge.store);
-    lock(&bridge.login).take();
-    match async { bridge.launch(&bridge.settings()?).await }.await {
-        Ok(launch) => bridge.adopt_login(&launch).await,
-        Err(_) => bridge.forget_login().await,
     }
 }
 

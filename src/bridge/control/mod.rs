@@ -37,7 +37,11 @@ pub(super) async fn dispatch(
         "health" => json!(health::check(bridge).await),
         "report" => json!(health::report(bridge).await),
         "settings" => json!(settings::view(bridge)?),
-        "settings.set" => json!(settings::change(bridge, decode(params)?)?),
+        "settings.set" => {
+            let view = settings::change(bridge, decode(params)?)?;
+            bridge.outbox.announce("models").await;
+            json!(view)
+        }
         _ => {
             let message = format!("The sidecar has no method `control.{name}`.");
             return Err(Failure::new(Code::InvalidRequest, message));

@@ -68,7 +68,7 @@ pub async fn begin(
         (Some(warm), [Message::Assistant { .. }, unseen @ ..]) => (warm, unseen),
         _ => {
             request.load_whole_history(call).await?;
-            let started = start_thread(&server, &config, &grounds, &request.model, settings).await;
+            let started = start_thread(&server, &config, &grounds, &model.id, settings).await;
             if matches!(started, Err(ServerError::SignedOut | ServerError::TimedOut(_))) {
                 // Codex reads the login once, and a stuck process stays stuck.
                 relay.process.retire_if_idle_for(Duration::ZERO).await;
@@ -82,7 +82,7 @@ pub async fn begin(
     history::inject(&conversation.thread, items, call).await?;
     let mut params = json!({
         "input": input_of(news, model.accepts_images, call).await?,
-        "model": request.model,
+        "model": model.id,
         "effort": request.effort.as_ref().or(model.default_effort.as_ref()),
         "serviceTier": model.fast_tier.filter(|_| settings.fast),
         "summary": "auto",

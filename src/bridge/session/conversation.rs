@@ -29,7 +29,7 @@ pub struct TurnOptions {
 
 pub struct Conversation {
     pub thread: Thread,
-    /// Stands for the model, the instructions and the tools, which a thread cannot change.
+    /// Stands for the login, the model, the instructions and the tools, which a thread cannot change.
     pub fingerprint: [u8; 32],
     history: History,
     /// The last response, which DSH must hand back as the next message.

@@ -67,6 +67,7 @@ pub async fn step(
     let settings = bridge.settings()?;
     let launch = bridge.launch(&settings).await?;
     let model = bridge.model(&request.model, &settings, &launch).await?;
+    request.model.clone_from(&model.id);
     let tools = std::mem::take(&mut request.tools);
     let toolbox = Toolbox::new(&tools);
     let step = Step {
@@ -75,7 +76,7 @@ pub async fn step(
             effort: request.effort.clone().or(model.default_effort.clone()),
             tier: model.fast_tier.clone().filter(|_| settings.fast),
         },
-        fingerprint: fingerprint(&request, &toolbox),
+        fingerprint: fingerprint(&request, &launch, &toolbox),
         bridge,
         call,
         settings,
@@ -223,9 +224,10 @@ impl Step<'_> {
     }
 }
 
-fn fingerprint(request: &StepRequest, toolbox: &Toolbox) -> [u8; 32] {
+fn fingerprint(request: &StepRequest, launch: &Launch, toolbox: &Toolbox) -> [u8; 32] {
     let mut hasher = Sha256::new();
-    for text in [request.model.as_str(), &request.system].into_iter().chain(toolbox.texts()) {
+    let login = launch.login.as_deref().unwrap_or_default();
+    for text in [login, &request.model, &request.system].into_iter().chain(toolbox.texts()) {
         hasher.update(text.len().to_le_bytes());
         hasher.update(text);
     }

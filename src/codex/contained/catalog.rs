@@ -7,11 +7,11 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use sha2::{Digest, Sha256};
 
 use super::recipe;
 use crate::codex::app_server::ServerError;
 use crate::codex::launch::Launch;
+use crate::codex::login;
 use crate::codex::models::Model;
 use crate::store::files;
 
@@ -24,6 +24,8 @@ const UNUSED_FILE_LIFE: Duration = Duration::from_secs(7 * 24 * 3600);
 pub struct Catalog {
     pub patched_file: PathBuf,
     pub fetched_at: SystemTime,
+    /// The login and the user's `model` at that time. With others, the list would differ.
+    pub grounds: String,
     /// The real context windows, which the patch hides from Codex.
     pub windows: BTreeMap<String, u64>,
     pub user_features: BTreeSet<String>,
@@ -33,12 +35,22 @@ pub struct Catalog {
 
 impl Catalog {
     pub fn cached(folder: &Path, launch: &Launch) -> Option<Self> {
-        let catalog: Self = serde_json::from_slice(&fs::read(record(folder, launch)).ok()?).ok()?;
-        catalog.patched_file.is_file().then_some(catalog)
+        Self::recorded(folder, launch)
+            .filter(|catalog| catalog.patched_file.is_file() && !catalog.has_other_grounds(launch))
+    }
+
+    /// The last one, even if it no longer holds.
+    pub fn recorded(folder: &Path, launch: &Launch) -> Option<Self> {
+        serde_json::from_slice(&fs::read(record(folder, launch)).ok()?).ok()
+    }
+
+    pub fn has_other_grounds(&self, launch: &Launch) -> bool {
+        self.grounds != grounds(launch)
     }
 
     /// Asks Codex, which asks the backend when it is signed in.
     pub async fn fetch(folder: &Path, launch: &Launch, cwd: &Path) -> Result<Self, ServerError> {
+        let grounds = grounds(launch);
         let mut catalog = print_catalog(launch, cwd).await?;
         let windows = (catalog["models"].as_array().into_iter().flatten())
             .filter_map(|model| {
@@ -49,13 +61,14 @@ impl Catalog {
             .collect();
         recipe::patch_catalog(&mut catalog);
         let patched = catalog.to_string();
-        let patched_file = folder.join(format!("catalog-{}.json", short_hash(&patched)));
+        let patched_file = folder.join(format!("catalog-{}.json", files::digest(&patched)));
         files::write_atomic(&patched_file, patched.as_bytes())
             .map_err(|error| ServerError::Start(error.message))?;
         prune(folder);
         Ok(Self {
             patched_file,
             fetched_at: SystemTime::now(),
+            grounds,
             windows,
             user_features: BTreeSet::new(),
             models: Vec::new(),
@@ -87,16 +100,16 @@ async fn print_catalog(launch: &Launch, cwd: &Path) -> Result<Value, ServerError
     })
 }
 
+fn grounds(launch: &Launch) -> String {
+    files::digest(&(&launch.login, login::configured(launch, &["model"])))
+}
+
 /// Where the catalog of this binary, home and provider is recorded.
 fn record(folder: &Path, launch: &Launch) -> PathBuf {
     let binary = fs::metadata(&launch.program).ok().map(|file| (file.len(), file.modified().ok()));
     let home = std::env::var_os("CODEX_HOME");
-    let key = (crate::VERSION, &launch.program, binary, home, &launch.env, &launch.overrides);
-    folder.join(format!("models-{}.json", short_hash(&format!("{key:?}"))))
-}
-
-fn short_hash(text: &str) -> String {
-    hex::encode(&Sha256::digest(text)[..8])
+    let key = (&launch.program, binary, home, &launch.env, &launch.overrides);
+    folder.join(format!("models-{}.json", files::digest(&key)))
 }
 
 fn prune(folder: &Path) {

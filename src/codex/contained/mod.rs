@@ -96,12 +96,13 @@ impl Contained {
         if let Some(listing) = self.cached_listing(launch).filter(|it| it.is_younger_than(age)) {
             return Ok(listing);
         }
-        if age.is_zero() {
+        let earlier = Catalog::recorded(&self.cache, launch);
+        if age.is_zero() || earlier.as_ref().is_some_and(|it| it.has_other_grounds(launch)) {
             // Codex would answer from its own copy for five minutes, and has no flag against that.
             let _ = fs::remove_file(launch.home().join("models_cache.json"));
         }
         let mut fresh = self.fetch_catalog(launch).await?;
-        if let Some(earlier) = Catalog::cached(&self.cache, launch) {
+        if let Some(earlier) = earlier {
             fresh.user_features = earlier.user_features;
         }
         let (process, config) = self.checked_process(launch, Some(fresh.clone())).await?;

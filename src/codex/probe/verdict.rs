@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use crate::codex::app_server::ServerError;
 use crate::codex::launch::Launch;
@@ -79,7 +78,7 @@ async fn verdict_file(
     let notes = folder.clone();
     let hashing = tokio::task::spawn_blocking(move || hash(&notes, &file));
     let hash = hashing.await.expect("hashing does not panic")?;
-    Ok(folder.join(format!("verdict-{}.json", digest(&format!("{hash} {version}")))))
+    Ok(folder.join(format!("verdict-{}.json", files::digest(&(hash, version)))))
 }
 
 /// Codex is 300 MB, so its hash is noted under all that a change to the file would alter.
@@ -94,14 +93,10 @@ fn hash(notes: &Path, program: &Path) -> Result<String, ServerError> {
     #[cfg(not(unix))]
     let identity = file.created().ok();
     let stamp = (program, file.len(), file.modified().ok(), identity);
-    let note = notes.join(format!("hash-{}", digest(&format!("{stamp:?}"))));
+    let note = notes.join(format!("hash-{}", files::digest(&stamp)));
     fs::read_to_string(&note).or_else(|_| {
         let hash = files::sha256(program).map_err(|error| ServerError::Start(error.message))?;
         let _ = files::write_atomic(&note, hash.as_bytes());
         Ok(hash)
     })
-}
-
-fn digest(key: &str) -> String {
-    hex::encode(&Sha256::digest(format!("{} {key}", crate::VERSION))[..16])
 }

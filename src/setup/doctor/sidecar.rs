@@ -194,7 +194,7 @@ impl Failure {
     fn into_check(self, link: Link, summary: &str) -> Check {
         let fix = match self.code.as_str() {
             "MISSING_CREDENTIAL" | "INVALID_CREDENTIAL" => "run `dsh-codex-setup login`",
-            "QUOTA" | "RATE_LIMIT" | "SERVER" => "wait, then try again",
+            "CODEX_QUOTA" | "RATE_LIMIT" | "SERVER" => "wait, then try again",
             "TRANSPORT" | "TIMEOUT" => "check the proxy, and try the setting `transport: http`",
             "MODEL_NOT_FOUND" => "choose one of `dsh-codex-setup models` in the `model` setting",
             "CODEX_TOO_OLD" => "run `dsh-codex-setup update`",
