@@ -2,6 +2,8 @@
 // of a module factory that is given `hostModule` and returns `plugin`.
 
 const PACKAGE = 'dsh-codex-setup'
+/** The id of our row in DSH's configuration. */
+const ROW = 'dsh-codex'
 
 const React = hostModule('react')
 const { createPortal } = hostModule('react-dom')

@@ -39,13 +39,35 @@ function identityKey(account) {
   return JSON.stringify(account?.identity ?? null)
 }
 
+/**
+ * A browser allows a new tab only during the click. The App allows none, and passes an address on
+ * to the system's browser.
+ * @param {Promise<string | undefined>} address
+ */
+async function openWhenKnown(address) {
+  const tab = window.open('about:blank', '_blank')
+  if (tab) tab.opener = null
+  const url = await address.catch((error) => {
+    tab?.close()
+    throw error
+  })
+  if (!url) tab?.close()
+  else if (tab) tab.location.href = url
+  else window.open(url, '_blank', 'noopener,noreferrer')
+}
+
 /** @param {{account: Account}} props */
 function SignIn({ account: { login, loginFailure } }) {
   const { data, t } = usePage()
   const { run, busy, failure } = useAction()
   /** @param {'browser' | 'device'} method */
-  const start = (method) =>
-    run(async () => data.account.set(await data.call('login.start', { method })))
+  async function start(method) {
+    const account = await data.call('login.start', { method })
+    data.account.set(account)
+    return account.login?.url
+  }
+  const byBrowser = () => run(() => openWhenKnown(start('browser')))
+  const byCode = () => run(() => start('device'))
   const cancel = () => run(async () => data.account.set(await data.call('login.cancel')))
 
   if (!login) {
@@ -56,8 +78,8 @@ function SignIn({ account: { login, loginFailure } }) {
         detail: t('login.detail'),
         failure: failure ?? loginFailure,
       },
-      h(Action, { busy, primary: true, onClick: () => start('browser') }, t('login.browser')),
-      h(Action, { busy, onClick: () => start('device') }, t('login.device')),
+      h(Action, { busy, primary: true, onClick: byBrowser }, t('login.browser')),
+      h(Action, { busy, onClick: byCode }, t('login.device')),
     )
   }
   const { url, userCode: code } = login

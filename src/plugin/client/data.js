@@ -1,4 +1,4 @@
-// What the page knows of the host half. DSH pushes no plugin's events, so views ask again when
+// What the page knows of the host half. DSH pushes no plugin's own events, so views ask again when
 // they appear and when the window regains focus.
 
 const FRESH_MS = 60_000
@@ -80,6 +80,7 @@ function createResource(fetchValue, keeps) {
       return () => void listeners.delete(listener)
     },
     set: (value) => publish(++asked, { value }),
+    refresh: () => void (listeners.size > 0 && load()),
     freshen() {
       const { value, failure } = snapshot
       const kept = value && !failure && keeps?.(value) && Date.now() - shownAt < FRESH_MS
@@ -112,17 +113,24 @@ function useResource(resource, inputs = []) {
   return React.useSyncExternalStore(resource.subscribe, resource.getSnapshot)
 }
 
-/** Runs what a control does, one at a time, and keeps the last failure for display. */
-function useAction() {
+/**
+ * Runs what a control does, and keeps the last failure for display.
+ * @param {{overtakes?: boolean}} [options] Whether an action may begin before the last has ended.
+ */
+function useAction({ overtakes = false } = {}) {
   const [busy, setBusy] = useState(false)
+  const latest = useRef(0)
   const [failure, setFailure] = useState(/** @type {Failure | undefined} */ (undefined))
 
   /** @param {() => Promise<unknown>} action */
   async function run(action) {
-    if (busy) return
+    if (busy && !overtakes) return
+    const turn = ++latest.current
     setBusy(true)
     setFailure(undefined)
-    await action().catch((error) => setFailure(asFailure(error)))
+    const failed = await action().then(() => undefined, asFailure)
+    if (turn !== latest.current) return
+    setFailure(failed)
     setBusy(false)
   }
   return { busy, failure, run }

@@ -19,6 +19,19 @@ function post({ connection }, request) {
 }
 
 /**
+ * 0.1 passes on no event of the host's.
+ * @param {ClientContext} ctx
+ * @param {string[]} events
+ * @param {() => void} listener
+ */
+function onHostEvents(ctx, events, listener) {
+  if (ctx.connection.api) return
+  ctx.inject(['remote'], (scope) => {
+    for (const event of events) scope.effect(() => scope.remote.$on(event, listener))
+  })
+}
+
+/**
  * The route that DSH's model picker shows for a session, and a way to make both read it again.
  * @param {SessionProps} props
  * @param {Route | undefined} defaultRoute

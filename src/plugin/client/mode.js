@@ -68,7 +68,15 @@ function usePermissionMenu(seat) {
   return { found: hasTrigger && !menuMissed, place }
 }
 
-function ModeControl() {
+/**
+ * The mode does not reach a subagent, so its composer shows nothing of it.
+ * @param {Pick<SessionProps, 'useSession'>} props
+ */
+function ModeControl({ useSession }) {
+  return useSession(({ subagent }) => Boolean(subagent)) ? null : h(ModeSwitch, null)
+}
+
+function ModeSwitch() {
   const { t } = usePage()
   const seat = useRef(/** @type {Element | null} */ (null))
   const { found, place } = usePermissionMenu(seat)
@@ -78,7 +86,7 @@ function ModeControl() {
   const badge = h(
     'span',
     { className: 'dcx-mode-badge', 'data-on': on, 'aria-hidden': !on, title },
-    h('span', null, h(Icon, { name: 'codex' }), h('span', null, 'Codex')),
+    h('span', null, h(Icon, { name: 'mode' }), h('span', null, t('mode.title'))),
   )
   const fallback = h(Switch, { label: t('mode.title'), title, on, onChange: set }, t('mode.title'))
   const item = { type: 'button', role: 'menuitemcheckbox', 'aria-checked': on, title }
@@ -88,7 +96,7 @@ function ModeControl() {
     h(
       'button',
       { ...item, className: place?.look, onClick: () => set(!on) },
-      h(Icon, { name: 'codex', size: 16 }),
+      h(Icon, { name: 'mode', size: 16 }),
       h('span', { className: 'dcx-grow' }, t('mode.title')),
       h(Track, null),
     ),

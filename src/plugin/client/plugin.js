@@ -17,6 +17,10 @@ const plugin = {
     for (const event of ['command/executed', 'connection/reset']) {
       ctx.on(event, () => void data.state.load())
     }
+    // DSH announces these for a new default model, and the host half for a new login or list.
+    onHostEvents(ctx, ['llm/adapters-updated', 'settings/document-updated'], () => {
+      for (const resource of [data.state, data.account, data.models]) resource.refresh()
+    })
 
     /**
      * @template {{}} Props
@@ -37,6 +41,13 @@ const plugin = {
     inBestSlot(ctx, SETTINGS_SLOTS, (slot) =>
       register({ ...slot, label: () => 'Codex' }, SettingsPage),
     )
+    const card = { name: 'settings.models.provider-card', key: ROW }
+    ctx.slots.inject(card.name, () => register(card, ModelsRow))
+    const notice = { name: 'conversation.chat.node', key: NOTICE_NODE }
+    ctx.inject(['uiConversation'], (scope) => {
+      scope.uiConversation.events.register(noticeDefinition)
+      scope.slots.inject(notice.name, () => register(notice, Notice))
+    })
   },
 }
 

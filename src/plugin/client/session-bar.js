@@ -18,7 +18,8 @@ function SessionBar(props) {
   const { sessionId, session } = props
   const { value: state } = useResource(data.state)
   const [route, reloadRoute] = useRoute(props, state?.defaultRoute)
-  const { run, busy, failure } = useAction()
+  // A slow list of models must not keep the user from choosing again.
+  const { run, busy, failure } = useAction({ overtakes: true })
   if (!state) return null
   const type = sessionType(route, state.providers)
   if (type === 'default' && !session.blank) return null
@@ -26,9 +27,8 @@ function SessionBar(props) {
   /** @param {SessionType} wanted */
   const choose = (wanted) =>
     run(async () => {
-      const routed = await data.call('route', { sessionId, type: wanted })
+      await data.call('route', { sessionId, type: wanted })
       await reloadRoute()
-      if (sessionType(routed, state.providers) !== wanted) throw new Error(t('type.defaultIsCodex'))
     })
   const offered = SESSION_TYPES.filter((it) => it !== 'relay' || state.providers.relay)
   const lead = session.blank
@@ -41,7 +41,12 @@ function SessionBar(props) {
       )
   return h(
     'div',
-    { className: 'dcx dcx-dock', role: 'group', 'aria-label': 'Codex' },
+    {
+      className: 'dcx dcx-dock',
+      role: 'group',
+      'aria-label': 'Codex',
+      'data-blank': session.blank,
+    },
     lead,
     route && type !== 'default' && h(CodexStatus, { route, running: session.running }),
     session.blank && h(Problem, { failure }),
@@ -60,7 +65,6 @@ function TypePicker({ type, offered, busy, choose }) {
     const step = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 }[event.key]
     if (!step) return
     event.preventDefault()
-    if (busy) return
     const radios = [.../** @type {Element} */ (event.currentTarget).querySelectorAll('button')]
     const focused = radios.findIndex((radio) => radio === event.target)
     const next = radios[(focused + step + radios.length) % radios.length]

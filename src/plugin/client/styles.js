@@ -20,7 +20,10 @@ const STYLES = /* css */ `
   stroke-linecap: round; stroke-linejoin: round;
 }
 .dcx-action { white-space: nowrap; }
-.dcx-link { color: var(--dcx-accent); font-weight: 500; text-decoration: none; }
+.dcx-link {
+  padding: 0; border: 0; background: none; color: var(--dcx-accent);
+  font: inherit; font-weight: 500; text-decoration: none; cursor: pointer;
+}
 .dcx-link:hover { text-decoration: underline; }
 .dcx-code { font-size: 18px; font-weight: 600; letter-spacing: 0.08em; user-select: all; }
 .dcx-problem { color: var(--dcx-error); font-size: 12px; line-height: 18px; overflow-wrap: anywhere; }
@@ -54,15 +57,15 @@ const STYLES = /* css */ `
 .dcx-row-text { display: grid; flex: 1 1 220px; gap: 4px; min-width: 0; }
 .dcx-row-controls { display: flex; flex-wrap: wrap; align-items: center; gap: 8px; margin-left: auto; }
 .dcx-title { font-size: 14px; line-height: 22px; overflow-wrap: anywhere; }
-.dcx-detail { color: var(--dcx-faint); font-size: 12px; line-height: 18px; overflow-wrap: anywhere; }
+.dcx-detail { color: var(--dcx-soft); font-size: 12px; line-height: 18px; overflow-wrap: anywhere; }
 
 .dcx-quota { --dcx-level: var(--dcx-accent); display: flex; align-items: center; gap: 6px; white-space: nowrap; }
 .dcx-quota[data-level='low'] { --dcx-level: var(--dsw-alias-state-warn-primary); }
 .dcx-quota[data-level='empty'] .dcx-quota-left { color: var(--dcx-error); }
 .dcx-quota-bar { width: 28px; height: 4px; overflow: hidden; border-radius: 2px; background: var(--dcx-line); }
 .dcx-quota-bar span { display: block; height: 100%; background: var(--dcx-level); }
-.dcx-quota-name, .dcx-quota-reset { color: var(--dcx-faint); }
-.dcx-quota-left { color: var(--dcx-soft); font-variant-numeric: tabular-nums; }
+.dcx-quota-name, .dcx-quota-reset { color: var(--dcx-soft); }
+.dcx-quota-left { color: var(--dcx-text); font-variant-numeric: tabular-nums; }
 
 .dcx-dock {
   display: flex; flex-wrap: wrap; align-items: center; gap: 4px 12px;
@@ -71,12 +74,17 @@ const STYLES = /* css */ `
   margin: 0 auto; padding: 0 8px; color: var(--dcx-soft); font-size: 12px; line-height: 18px;
   container: dcx-dock / inline-size;
 }
+/* The transcript scrolls beneath it. */
+.dcx-dock[data-blank='false'] {
+  padding: 4px 8px; border-radius: 16px; background: var(--dsw-alias-bg-base);
+  box-shadow: 0 0 0 8px var(--dsw-alias-bg-base);
+}
 .dcx-dock > .dcx-problem { flex-basis: 100%; padding: 0 4px; }
 .dcx-meters { display: grid; grid-template-columns: repeat(4, auto); gap: 0 6px; margin-left: auto; }
 .dcx-meters .dcx-quota, .dcx-quotas .dcx-quota {
   display: grid; grid-column: 1 / -1; grid-template-columns: subgrid; gap: inherit;
 }
-.dcx-picker { display: flex; max-width: 100%; padding: 2px; border-radius: 16px; background: var(--dcx-fill); }
+.dcx-picker { display: flex; flex-wrap: wrap; max-width: 100%; padding: 2px; border-radius: 16px; background: var(--dcx-fill); }
 .dcx-picker button { height: 24px; padding: 0 10px; border-radius: 12px; font-weight: 500; }
 .dcx-picker button:hover { color: var(--dcx-text); }
 .dcx-picker [aria-checked='true'] {
@@ -106,6 +114,16 @@ const STYLES = /* css */ `
 @container dcx-dock (max-width: 360px) {
   .dcx-dock .dcx-caption { display: none; }
 }
+@container dcx-dock (max-width: 300px) {
+  .dcx-picker button { flex: auto; justify-content: center; padding: 0 5px; font-size: 11px; }
+  .dcx-meters { grid-template-columns: repeat(3, auto); }
+  .dcx-meters .dcx-quota-reset { grid-column: 2 / -1; }
+}
+
+.dcx-notice { display: flex; align-items: center; gap: 6px; color: var(--dcx-soft); font-size: 13px; line-height: 20px; }
+.dcx-provider { display: grid; gap: 10px; font-size: 12px; line-height: 18px; container: dcx-settings / inline-size; }
+.dcx-provider .dcx-link { justify-self: start; }
+.dcx-provider .dcx-quotas:empty { display: none; }
 
 .dcx-mode { display: contents; color: var(--dcx-soft); font-size: 13px; font-weight: 500; }
 .dcx-mode-badge {
@@ -116,7 +134,7 @@ const STYLES = /* css */ `
 .dcx-mode-badge > span {
   display: flex; align-items: center; gap: 4px; min-width: 0; height: 22px; overflow: hidden;
   border-radius: 11px; background: var(--dsw-alias-state-business-tertiary);
-  color: var(--dcx-accent); font-size: 12px;
+  color: var(--dcx-accent); font-size: 12px; white-space: nowrap;
 }
 .dcx-mode-badge .dcx-icon { margin-left: 6px; }
 .dcx-mode-badge .dcx-icon + span { margin-right: 8px; }

@@ -71,8 +71,35 @@ interface SlotOptions {
   order?: number
   label?: () => string
 }
+interface SessionEvent {
+  seq: number
+  type: string
+  data: any
+}
+interface NodeDefinition<State> {
+  kind: string
+  target: 'chat'
+  match(event: SessionEvent): { id: string; role: 'start' } | null
+  start(context: unknown, match: { event: SessionEvent }): State
+  update(context: { state: State }): State
+  buildViewNode(context: {
+    key: string
+    id: string
+    state?: State
+    start?: { location: object }
+  }): object | null
+}
+interface OptionalServices {
+  remote: { $on(event: string, listener: () => void): () => void }
+  uiConversation: { events: { register<State>(definition: NodeDefinition<State>): void } }
+}
 interface ClientContext {
   get(name: 'modelDirectories'): { directoryFor(sessionId: string): ModelDirectory } | undefined
+  get(name: 'pluginNavigation'): { openBundle(name: string): void } | undefined
+  inject<Name extends keyof OptionalServices>(
+    services: [Name],
+    start: (scope: ClientContext & Pick<OptionalServices, Name>) => void,
+  ): void
   on(event: string, listener: () => void): () => void
   effect(start: () => () => void): void
   slots: {
@@ -97,6 +124,7 @@ interface ClientContext {
 interface SessionProps {
   sessionId: string
   session: { blank: boolean; running: boolean }
+  useSession<Value>(select: (session: { subagent?: object | null }) => Value): Value
   useProjection(key: 'modelSelection'): { next: Route | null } | undefined
 }
 
@@ -122,6 +150,8 @@ interface Loaded<Value> {
 }
 interface Resource<Value> extends Observable<Loaded<Value>> {
   load(): Promise<void>
+  /** Loads, if a view shows it. */
+  refresh(): void
   /** Loads, unless the value is known to be recent enough. */
   freshen(): void
   set(value: Value): void

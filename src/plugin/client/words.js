@@ -12,12 +12,11 @@ const ENGLISH = {
 
   'type.title': 'Session type',
   'type.default': 'DSH default',
-  'type.default.detail': 'DSH’s default model',
+  'type.default.detail': 'DSH’s default model, not Codex',
   'type.session': 'Codex',
   'type.session.detail': 'Codex models with DSH’s tools, sandbox and approvals',
   'type.relay': 'Codex (native)',
   'type.relay.detail': 'Codex runs its own tools and asks for approval in DSH',
-  'type.defaultIsCodex': 'DSH’s default model is a Codex model. Pick another in the model menu.',
 
   'quota.title': 'Quota',
   'quota.left': '{left}% left',
@@ -46,8 +45,10 @@ const ENGLISH = {
 
   'models.title': 'Models',
   'models.available': 'Available models',
+  'models.native': 'Codex runs its own tools, on the same account.',
+  'models.settings': 'All Codex settings',
   'model.title': 'Model for new sessions',
-  'model.detail': 'Used when you choose Codex as the session type.',
+  'model.detail': 'Every new Codex session starts on it.',
   'model.default': 'Codex’s default',
 
   'behaviour.title': 'Behavior',
@@ -109,12 +110,11 @@ const CHINESE = {
 
   'type.title': '会话类型',
   'type.default': 'DSH 默认',
-  'type.default.detail': '使用 DSH 的默认模型',
+  'type.default.detail': '使用 DSH 的默认模型，而非 Codex',
   'type.session': 'Codex',
   'type.session.detail': '使用 Codex 模型，工具、沙箱和审批由 DSH 负责',
   'type.relay': 'Codex（原生）',
   'type.relay.detail': 'Codex 运行自己的工具，并在 DSH 中请求审批',
-  'type.defaultIsCodex': 'DSH 的默认模型就是 Codex 模型，请在模型菜单中另选一个。',
 
   'quota.title': '额度',
   'quota.left': '剩余 {left}%',
@@ -143,8 +143,10 @@ const CHINESE = {
 
   'models.title': '模型',
   'models.available': '可用模型',
+  'models.native': '使用同一账户，由 Codex 运行自己的工具。',
+  'models.settings': '全部 Codex 设置',
   'model.title': '新会话的模型',
-  'model.detail': '会话类型选为 Codex 时使用。',
+  'model.detail': '每个新的 Codex 会话都从此模型开始。',
   'model.default': 'Codex 默认',
 
   'behaviour.title': '行为',

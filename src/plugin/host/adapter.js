@@ -24,7 +24,7 @@ export function createAdapter({ kind, name, models, retryPolicy, stream }) {
   async function resolveModel(provider, id) {
     try {
       const model = await models.find(kind, id)
-      return model ? resolved(provider, model) : { provider, id, name: id }
+      return model ? { ...resolved(provider, model), id } : { provider, id, name: id }
     } catch {
       // Thrown here, a failure would lose its code and its retry. The step meets it again.
       const efforts = USUAL_EFFORTS.map((effort) => ({ id: effort, name: effort }))
@@ -56,6 +56,10 @@ export function createAdapter({ kind, name, models, retryPolicy, stream }) {
      * @param {string} id
      */
     prepareCall: async (provider, id) => ({ model: await resolveModel(provider, id), stream }),
+
+    // Codex keeps the login, so DSH has none to supply. Releases after 0.2.1 use either name.
+    providerCredential: () => undefined,
+    routeCredential: () => undefined,
 
     imageRequestPricing: () => undefined,
 

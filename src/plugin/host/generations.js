@@ -4,14 +4,14 @@ import { randomUUID } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
 import { writePresetFolder } from './preset-folder.js'
 
-/** @import { Agent, Context, Route, Session } from './types.js' */
+/** @import { Agent, Attachment, Context, Route, Session } from './types.js' */
 
 export const BASE_PRESET = 'standard'
 const PLUGIN = 'dsh-codex-setup'
 const DEFAULT_MODEL_SECTION = 'agent-default-model'
 
 /**
- * Offers a preset with the plugins of the host's own `standard`. Throws if the id is taken.
+ * Offers a preset whose sessions are to be handed over to `standard`. Throws if the id is taken.
  * @param {Context} ctx
  * @param {{id: string, name: string, description: string, order: number}} preset
  * @returns {Promise<(() => Promise<void>) | undefined>} What withdraws it, where that is needed.
@@ -19,16 +19,8 @@ const DEFAULT_MODEL_SECTION = 'agent-default-model'
 export async function offerPreset(ctx, preset) {
   const presets = ctx.get('agentPresets')
   if (!presets.register) return void (await writePresetFolder(presets, BASE_PRESET, preset))
-
-  const loader = ctx.get('loader')
-  const base = () =>
-    [...loader.entries()]
-      .map((entry) => entry.options.config)
-      .find((config) => config?.id === BASE_PRESET && Array.isArray(config.plugins))
-  if (!base()) await loader.await()
-  const plugins = base()?.plugins
-  if (!plugins) throw new Error(`DSH has no \`${BASE_PRESET}\` preset`)
-  return presets.register({ ...preset, plugins })
+  // With plugins of its own it would take `subagent` away from `standard`, as the session left it.
+  return presets.register({ ...preset, plugins: [] })
 }
 
 /**
@@ -175,12 +167,25 @@ export function projections(ctx, session) {
 }
 
 /**
+ * The last permission preset that the session's log names.
+ * @param {Context} ctx
  * @param {Session} session
- * @param {string} type
+ * @returns {string | undefined}
  */
-export function lastEvent(session, type) {
-  const events = session.snapshotEvents?.() ?? session.events
-  return events?.findLast((event) => event.type === type)
+export function loggedPermission(ctx, session) {
+  const logged = session.events?.findLast(({ type }) => type === 'permission/preset')?.data
+  return (logged ?? ctx.get('sessionProjections')?.stateOf?.(session, 'permissions'))?.preset
+}
+
+/**
+ * Where a command in the session can read an image that DSH keeps. 0.1 does not say.
+ * @param {Context} ctx
+ * @param {Attachment} image
+ * @returns {string | undefined}
+ */
+export function imagePath(ctx, image) {
+  const path = ctx.get('attachments')?.imageHostPath?.(image)
+  return path && ctx.get('fs')?.processPathFromHostPath?.(path)
 }
 
 /**

@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs'
 import { channel } from './channel.js'
 import { codexMode } from './mode/index.js'
-import { modelsPage } from './models-page.js'
+import { modelsPage, rowSchema } from './models-page.js'
 import { Models } from './models.js'
 import { relayRoute } from './relay/index.js'
 import { sessionRoute } from './session-route.js'
@@ -13,6 +13,7 @@ import { Sidecar } from './sidecar.js'
 
 export const name = 'dsh-codex-setup'
 export const inject = ['llm']
+export const Config = await rowSchema()
 
 /** @type {((ctx: Context, host: Host) => unknown)[]} */
 const features = [sessionRoute, relayRoute, modelsPage, codexMode, channel]

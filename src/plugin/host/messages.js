@@ -1,6 +1,9 @@
 // Brings the message shapes of DSH 0.1 and 0.2 to the one that the sidecar reads.
 
-/** @import { Block, LlmRequest, Message } from './types.js' */
+/** @import { Attachment, Block, LlmRequest, Message } from './types.js' */
+/** @typedef {(image: Attachment) => string | undefined} Locate Gives the path of its file. */
+
+const OFFLOADED = '[An image is left out here: DSH has offloaded it.]'
 
 /**
  * DSH 0.1 has the system prompt in a field, and 0.2 in leading messages.
@@ -19,12 +22,20 @@ export function splitSystem({ system, messages }) {
 
 /**
  * @param {readonly Message[]} messages
+ * @param {Locate} locate
  * @returns {object[]}
  */
-export function forSidecar(messages) {
+export function forSidecar(messages, locate) {
+  /** @param {Message | Block} result A message on DSH 0.2, and a block of a user message on 0.1. */
+  const toolResult = ({ toolCallId, isError, content = [] }) => ({
+    role: 'tool',
+    callId: toolCallId,
+    isError: isError === true,
+    content: blocks(content, locate),
+  })
   return messages.flatMap((message) => {
     if (message.role === 'tool') return [toolResult(message)]
-    const content = blocks(message.content)
+    const content = blocks(message.content, locate)
     if (message.role === 'assistant') {
       return [{ role: 'assistant', content, replay: message.source?.replayState?.response }]
     }
@@ -35,22 +46,28 @@ export function forSidecar(messages) {
 }
 
 /**
- * @param {Message | Block} result A message on DSH 0.2, and a block of a user message on 0.1.
- * @returns {object}
+ * Reasoning is left out: ours travels in replay state, and another provider's is of no use.
+ * @param {readonly Block[]} content
+ * @param {Locate} locate
+ * @returns {Block[]}
  */
-function toolResult({ toolCallId, isError, content = [] }) {
-  return { role: 'tool', callId: toolCallId, isError: isError === true, content: blocks(content) }
+function blocks(content, locate) {
+  return content.flatMap((block) => {
+    if (block.type === 'text' || block.type === 'tool-call') return [block]
+    if (block.type !== 'image' || !block.attachment) return []
+    const path = locate(block.attachment)
+    const label = path ? [{ type: 'text', text: imageLabel(block.attachment, path) }] : []
+    return [...label, block.offloaded ? { type: 'text', text: OFFLOADED } : block]
+  })
 }
 
 /**
- * Reasoning is left out: ours travels in replay state, and another provider's is of no use.
- * @param {readonly Block[]} content
+ * Lets the model work with the file, and not only look at it.
+ * @param {Attachment} image
+ * @param {string} path
  */
-function blocks(content) {
-  return content.flatMap((block) => {
-    if (block.type === 'image' && block.offloaded) {
-      return [{ type: 'text', text: '[An image is left out here: DSH has offloaded it.]' }]
-    }
-    return ['text', 'image', 'tool-call'].includes(block.type) ? [block] : []
-  })
+function imageLabel({ name, mediaType, width, height }, path) {
+  const named = name ? ` ${JSON.stringify(name)}` : ''
+  const copy = `A read-only copy, which may have been resized, is at ${JSON.stringify(path)}`
+  return `[Image${named}, ${mediaType}, ${width}x${height}. ${copy}.]`
 }

@@ -3,15 +3,19 @@
 /** @import { Sidecar } from './sidecar.js' */
 /** @import { Model, RouteKind } from './types.js' */
 
+/** Stands in while there is no list. The sidecar takes it for whichever model comes first. */
+export const FIRST_MODEL = 'default'
+
 export class Models {
   /** @type {Record<RouteKind, Model[]> | undefined} */
   #known
+  #isStale = false
   #sidecar
 
   /** @param {Sidecar} sidecar */
   constructor(sidecar) {
     this.#sidecar = sidecar
-    sidecar.on('models', () => (this.#known = undefined))
+    sidecar.on('models', () => (this.#isStale = true))
   }
 
   /**
@@ -23,6 +27,7 @@ export class Models {
   async list(kind, params) {
     const lists = await this.#sidecar.call('models', params)
     this.#known = lists
+    this.#isStale = false
     return lists[kind]
   }
 
@@ -34,7 +39,18 @@ export class Models {
   async find(kind, id) {
     /** @param {Model} model */
     const isWanted = (model) => model.id === id
-    return this.#known?.[kind].find(isWanted) ?? (await this.list(kind)).find(isWanted)
+    const known = this.#isStale ? undefined : this.#known?.[kind].find(isWanted)
+    if (known) return known
+    const all = await this.list(kind)
+    return all.find(isWanted) ?? (id === FIRST_MODEL ? all[0] : undefined)
+  }
+
+  /**
+   * The route's first model as far as is known now.
+   * @param {RouteKind} kind
+   */
+  guessFirst(kind) {
+    return (!this.#isStale && this.#known?.[kind][0]?.id) || FIRST_MODEL
   }
 }
 

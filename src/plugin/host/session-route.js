@@ -15,9 +15,9 @@ export async function sessionRoute(ctx, { sidecar, models, settings }) {
     params: { tools, sandbox: sandboxMode(ctx, sessionId) },
   }))
   const adapter = createAdapter({ kind: 'session', name: 'Codex', models, retryPolicy, stream })
-  ctx.llm.registerAdapter([provider], adapter)
-  // DSH 0.2 refreshes its pickers on this event; 0.1 asks each time.
-  sidecar.on('models', () => ctx.emit('llm/models-updated', provider))
+  const registration = ctx.llm.registerAdapter([provider], adapter)
+  // This makes DSH's menus read the lists of all providers again.
+  sidecar.on('models', () => registration.replace?.([provider]))
 }
 
 /**

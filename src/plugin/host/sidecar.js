@@ -28,6 +28,15 @@ const UNREAD_LIMIT = 128 * 2 ** 20
 /** The sidecar ends Codex by itself, so DSH's exit need not wait longer than this. */
 const EXIT_PATIENCE_MS = 500
 
+/** @type {Failure} */
+const STOPPED = {
+  code: 'CODEX_STOPPED',
+  message:
+    'The Codex plugin was switched off or reloaded. Switch it on under Plugins or choose another ' +
+    'model, then send a message to go on. Codex 插件已关闭或重新加载。请在“插件”中开启它或改用其他模型，' +
+    '然后发送消息继续。',
+}
+
 /** Emits what the sidecar announces, such as `models`, and `lost` when it has gone. */
 export class Sidecar extends EventEmitter {
   /** @type {Child | undefined} */
@@ -76,7 +85,7 @@ export class Sidecar extends EventEmitter {
     /** @type {Pending} */
     const pending = { answers, chunks: [], unreadBytes: 0, wake() {} }
     this.#pending.set(id, pending)
-    if (this.#closed) this.#conclude(id, { error: unavailable('the plugin has been stopped') })
+    if (this.#closed) this.#conclude(id, { error: STOPPED })
     else (this.#child ?? this.#start())?.stdin.write(encode({ id, method, params }))
     return { id, chunks: this.#read(id, pending, signal) }
   }
@@ -95,7 +104,7 @@ export class Sidecar extends EventEmitter {
     this.#closed = true
     const child = this.#child
     if (!child) return
-    this.#lose(child, unavailable('the plugin has been stopped'))
+    this.#lose(child, STOPPED)
     await new Promise((resolve) => {
       child.once('exit', resolve)
       setTimeout(resolve, EXIT_PATIENCE_MS).unref()
@@ -162,6 +171,7 @@ export class Sidecar extends EventEmitter {
   #receive(child, line) {
     try {
       const frame = JSON.parse(line)
+      if (child !== this.#child) return
       if (frame.event) return void this.emit(frame.event)
       if (frame.id === 0 && frame.error) return this.#lose(child, frame.error)
       const pending = this.#pending.get(frame.id)

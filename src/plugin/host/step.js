@@ -1,6 +1,8 @@
 // One DSH step on one of our routes: the request out, the chunks back.
+import { bareAnswer } from './bare-answer.js'
 import { Conversations } from './conversations.js'
 import { failureOf } from './failure.js'
+import { imagePath } from './generations.js'
 import { forSidecar, splitSystem } from './messages.js'
 
 /** @import { Answers, Sidecar } from './sidecar.js' */
@@ -22,10 +24,12 @@ const REMEMBERED_CONVERSATIONS = 1024
  * @param {Context} ctx
  * @param {Sidecar} sidecar
  * @param {(request: LlmRequest) => RouteCall} describe Says how the route runs a chat step.
- * @returns {(request: LlmRequest) => AsyncGenerator<any>}
+ * @returns {(request: LlmRequest) => AsyncIterable<any>}
  */
 export function createStream(ctx, sidecar, describe) {
   const conversations = new Conversations(REMEMBERED_CONVERSATIONS)
+  /** @type {import('./messages.js').Locate} */
+  const locate = (image) => imagePath(ctx, image)
 
   /** @param {LlmRequest} request */
   function send(request) {
@@ -47,12 +51,12 @@ export function createStream(ctx, sidecar, describe) {
       system,
       tools: [],
       after,
-      messages: forSidecar(fresh),
+      messages: forSidecar(fresh, locate),
       ...route.params,
     }
     /** @type {Answers} */
     const answers = {
-      history: () => forSidecar(messages),
+      history: () => forSidecar(messages, locate),
       image: (attachment) => readImage(ctx, attachment, signal),
       ...route.answers,
     }
@@ -65,7 +69,8 @@ export function createStream(ctx, sidecar, describe) {
     return { chunks, awaitTools: () => signal?.addEventListener('abort', cancel) }
   }
 
-  return async function* stream(request) {
+  /** @param {LlmRequest} request */
+  async function* stream(request) {
     try {
       const { chunks, awaitTools } = send(request)
       let finish
@@ -81,6 +86,8 @@ export function createStream(ctx, sidecar, describe) {
       yield { type: 'finish', reason: { kind, failure: failureOf(error) } }
     }
   }
+
+  return (request) => bareAnswer(request, stream(request))
 }
 
 /**

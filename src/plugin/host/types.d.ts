@@ -4,13 +4,17 @@ import type { Sidecar } from './sidecar.js'
 
 /** A Cordis context. Services differ between DSH releases, so each use probes for what it needs. */
 export interface Context {
-  llm: { registerAdapter(routes: string[], adapter: object): () => void }
+  llm: {
+    registerAdapter(routes: string[], adapter: object): { replace?(routes: string[]): void }
+    listProviders(): { id: string }[]
+    listModels(provider: string): Promise<{ id: string }[]>
+  }
+  fiber: unknown
   logger: { warn(message: string): void }
   get(service: string): any
   inject(services: string[], start: (ctx: Context) => unknown): unknown
   effect(start: () => () => unknown): unknown
   on(event: string, listener: (...args: any[]) => unknown, options?: object): () => void
-  emit(event: string, ...args: unknown[]): void
 }
 
 /** What the features of the host half share. */
@@ -71,6 +75,7 @@ export interface Agent {
   id: string
   ctx: Context
   options: Partial<Route>
+  status: string
   /** On DSH after 0.2.1-alpha.4. */
   model?: { select(route: Route): void }
   session: Session
@@ -83,8 +88,6 @@ export interface Session {
   requestHeader(): { config: Route } | undefined
   /** On DSH 0.1. */
   events?: readonly SessionEvent[]
-  /** On DSH 0.2. */
-  snapshotEvents?(): readonly SessionEvent[]
   append(type: string, data: object): unknown
 }
 
@@ -128,9 +131,17 @@ export interface Message {
   isError?: boolean
 }
 
+export interface Attachment {
+  name?: string
+  mediaType: string
+  width: number
+  height: number
+}
+
 export interface Block {
   type: string
   text?: string
+  attachment?: Attachment
   offloaded?: boolean
   toolCallId?: string
   isError?: boolean

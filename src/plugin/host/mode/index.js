@@ -1,10 +1,11 @@
 // Codex mode: a kept plan, progress lines and continuation, for any provider. It needs no sidecar.
 import { randomUUID } from 'node:crypto'
-import { lastEvent, noticeSource, projections } from '../generations.js'
+import { join } from 'node:path'
+import { loggedPermission, noticeSource, projections } from '../generations.js'
 import { userLanguage } from '../language.js'
-import { presetToLog } from './permission.js'
+import { stateFile } from '../state-file.js'
+import { isOurPreset, presetToLog } from './permission.js'
 import { withProgress } from './progress.js'
-import { modeState } from './state.js'
 import { nextSteer, steerText, unfinished } from './steering.js'
 import { progressLine, steerSummary } from './wording.js'
 
@@ -29,15 +30,17 @@ const PERMISSION_EVENTS = ['permission/preset', 'sandbox/mode', 'approval/policy
  * @param {Host} host
  */
 export function codexMode(ctx, host) {
-  const state = modeState(host.installation.store)
+  const state = stateFile(join(host.installation.store, 'codex-mode.json'))
+  // Read at each use, since every running profile shares the switch.
+  const enabled = () => state.read().enabled === true
   /** @param {Session | undefined} session */
-  const applies = (session) => isRoot(session) && state.read()
-  const record = permissionRecord(ctx, state.read)
+  const applies = (session) => isRoot(session) && enabled()
+  const record = permissionRecord(ctx, enabled)
 
   host.mode = {
-    enabled: state.read,
+    enabled,
     set(on) {
-      state.write(on)
+      state.write({ enabled: on })
       for (const agent of ctx.get('agents')?.roots() ?? []) record(agent.session)
     },
   }
@@ -104,7 +107,7 @@ function permissionRecord(ctx, enabled) {
     harmless(ctx, () => {
       const preset = presetToLog({
         enabled: on,
-        logged: lastEvent(session, 'permission/preset')?.data.preset,
+        logged: loggedPermission(ctx, session),
         current: projections(ctx, session).permissions?.currentValue,
         table: new Map(presets.names.map((/** @type {string} */ it) => [it, presets.resolve(it)])),
       })
@@ -118,7 +121,8 @@ function permissionRecord(ctx, enabled) {
     return next()
   })
   ctx.on('session/event', (session, event) => {
-    if (!PERMISSION_EVENTS.includes(event.type)) return
+    // Our own entries settle the matter, also on a host that does not let us read them back.
+    if (!PERMISSION_EVENTS.includes(event.type) || isOurPreset(event.data.preset)) return
     checked.delete(session)
     // A listener may not append, and a change of preset is several events in a row.
     setImmediate(() => record(session))

@@ -18,9 +18,14 @@ const BUILT_IN = ['read-only', 'workspace-write', 'danger-full-access']
 export function presetToLog({ enabled, logged, current, table }) {
   // Writing over `auto` would end the review and leave full access.
   if (!BUILT_IN.includes(current) || logged === 'auto' || table.has(PREFIX + current)) return
-  if (!enabled) return BUILT_IN.some((name) => logged === PREFIX + name) ? current : undefined
+  if (!enabled) return isOurPreset(logged) ? current : undefined
   const own = table.get(current)
   const [shownInstead] =
     [...table].find(([, it]) => it.sandbox === own?.sandbox && it.approval === own.approval) ?? []
   return shownInstead === current && logged !== PREFIX + current ? PREFIX + current : undefined
+}
+
+/** @param {string | undefined} preset */
+export function isOurPreset(preset) {
+  return BUILT_IN.some((name) => preset === PREFIX + name)
 }

@@ -96,7 +96,6 @@ export async function relayRoute(ctx, { sidecar, models, settings }) {
 
   const adapter = createAdapter({ kind: 'relay', name: RELAY_NAME, models, retryPolicy, stream })
   ctx.llm.registerAdapter([RELAY_PROVIDER], adapter)
-  sidecar.on('models', () => ctx.emit('llm/models-updated', RELAY_PROVIDER))
 
   ctx.on('session/event', (session, { type }) => {
     if (type === 'step/end') turns.get(session)?.withdrawTools?.()
