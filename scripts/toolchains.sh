@@ -6,7 +6,7 @@ mkdir -p .cache/cross
 cross=$(cd .cache/cross && pwd -P)
 windows_target=x86_64-pc-windows-gnu
 macos_target=aarch64-apple-darwin
-wine_packages=(wine wine64 gcc-mingw-w64-x86-64-win32 iproute2 xvfb fonts-wqy-microhei)
+wine_packages=(mmdebstrap gcc-mingw-w64-x86-64-win32 iproute2 xvfb)
 
 need_debian_packages() {
   local package missing=() sudo=()
@@ -135,25 +135,40 @@ on_loopback_only() {
   setarch --addr-no-randomize unshare "${user[@]}" --net sh -c 'ip link set lo up && exec "$@"' sh "$@"
 }
 
+# DSH 0.2 needs Wine 10, which is in Debian 13. It is unpacked into a folder, and each of its
+# commands gets a wrapper that sees that folder's `usr` as its own.
+need_wine_programs() {
+  local system=$cross/debian-13 mirror name
+  PATH=$system/wrappers:$PATH
+  [ ! -d "$system/wrappers" ] || return 0
+  need_debian_packages "${wine_packages[@]}"
+  rm -rf "$system"
+  apt-get update -qq
+  # shellcheck disable=SC2016
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+  mmdebstrap --quiet --variant=essential --include=wine,wine64,fonts-wqy-microhei \
+    trixie "$system" "deb $mirror trixie main"
+  mkdir "$system/wrappers.new"
+  for name in wine wineserver; do
+    cat >"$system/wrappers.new/$name" <<SH
+#!/bin/sh
+exec unshare --mount sh -c 'mount --bind "\$0" /usr && exec "\$@"' "\${0%/*}/../usr" /usr/bin/$name-stable "\$@"
+SH
+  done
+  chmod +x "$system"/wrappers.new/*
+  mv "$system/wrappers.new" "$system/wrappers"
+}
+
 # Makes the Wine prefix that tests copy, and fetches Node for Windows.
 need_wine() {
-  need_debian_packages "${wine_packages[@]}"
+  need_wine_programs
   need_conda node --platform win-64 --no-deps nodejs=22.22.2
   export WINEDEBUG=-all WINEDLLOVERRIDES='mscoree=;mshtml=;winemenubuilder.exe='
-  [ ! -d "$cross/wine" ] || return 0
-  rm -rf "$cross/wine.new"
-  WINEPREFIX=$cross/wine.new on_loopback_only timeout 600 \
-    sh -c 'wineboot --init && winecfg -v win10 && wineserver --wait'
+  [ ! -d "$cross/prefix" ] || return 0
+  rm -rf "$cross/prefix.new"
+  WINEPREFIX=$cross/prefix.new on_loopback_only timeout 600 \
+    sh -c 'wine wineboot --init && wine winecfg -v win10 && wineserver --wait'
   # Wine links folders such as Documents to the real home.
-  find "$cross/wine.new/drive_c/users" -type l -delete -exec mkdir {} +
-  # Rust's standard library imports this one function, which Wine 8 lacks.
-  x86_64-w64-mingw32-gcc -x c - -shared -ladvapi32 \
-    -o "$cross/wine.new/drive_c/windows/system32/bcryptprimitives.dll" <<'C'
-#include <windows.h>
-#include <ntsecapi.h>
-__declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE buffer, SIZE_T size) {
-  return RtlGenRandom(buffer, (ULONG)size);
-}
-C
-  mv "$cross/wine.new" "$cross/wine"
+  find "$cross/prefix.new/drive_c/users" -type l -delete -exec mkdir {} +
+  mv "$cross/prefix.new" "$cross/prefix"
 }

@@ -1,4 +1,4 @@
-//! What setup relies on the OS for. These also run under Wine, where DSH itself cannot boot.
+//! What setup relies on the OS for. These also run under Wine.
 
 use std::fs::{self, File};
 use std::path::Path;

@@ -26,8 +26,6 @@ before(async () => {
   const [number] = await once(display.stdout, 'data')
   windows = await createWindows({ DISPLAY: `:${Number(number)}`, DSH_HOME: dshHome })
   windows.createApp(app)
-  // Wine 8 answers a file lock of later versions with an error, and their app-server then exits.
-  windows.write(`${windows.store}\\policy.toml`, 'codexVersion = "0.147.0"')
   backend = await windows.startBackend()
   user = windows.compile('user')
   command = `${windows.store}\\bin\\dsh-codex-setup.exe`
@@ -111,7 +109,7 @@ test('it then signs in through the browser and opens the App', async () => {
 test('the Windows sidecar and Codex are contained and make a tool round trip', async () => {
   windows.model.script = ({ toolResult }) =>
     toolResult ? say(`It is ${toolResult}`) : call('read_token')
-  // `network` fails here: Wine 8 cannot add the imitation's certificate to the system's.
+  // `network` fails here: Wine cannot add the imitation's certificate to the system's.
   const { stdout } = await windows.run(command, ['doctor', '--live'])
   assert.match(stdout, /ok +sidecar[^]*ok +containment[^]*ok +login[^]*ok +live/)
 })

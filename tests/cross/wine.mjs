@@ -1,12 +1,13 @@
 // A scratch Windows machine under Wine. `scripts/cross` makes what it is copied from.
 import { execFileSync, spawn } from 'node:child_process'
+import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import fs from 'node:fs'
 import { userInfo } from 'node:os'
 import { dirname, join } from 'node:path'
 import { createApp } from '../support/app.mjs'
 import { startBackend } from '../support/backend.mjs'
-import { cache, dshScript, root } from '../support/fixtures.mjs'
+import { cache, dshScript, pnpmScript, root } from '../support/fixtures.mjs'
 import { codexConfig, startModel } from '../support/model.mjs'
 import { succeeded } from '../support/processes.mjs'
 import { startRegistry } from '../support/registry.mjs'
@@ -27,18 +28,19 @@ export async function createWindows(extraEnv = {}) {
   const dir = fs.mkdtempSync(join(cross, 'machine-'))
   const prefix = join(dir, 'prefix')
   // Links for the system's 700 MB, which nothing changes; copies for the registry.
-  execFileSync('cp', ['-al', join(cross, 'wine'), prefix])
-  execFileSync('sh', ['-c', 'cp --remove-destination "$0"/*.reg "$1"', join(cross, 'wine'), prefix])
+  execFileSync('cp', ['-al', join(cross, 'prefix'), prefix])
+  execFileSync('sh', ['-c', 'cp --remove-destination "$0"/*.reg "$1"', join(cross, 'prefix'), prefix])
   const registry = await startRegistry()
   const model = await startModel()
   const env = {
-    PATH: '/usr/bin:/bin',
+    PATH: `${join(cross, 'debian-13', 'wrappers')}:/usr/bin:/bin`,
     HOME: dir,
     LANG: 'C.UTF-8',
     WINEPREFIX: prefix,
     WINEDEBUG: '-all',
     WINEDLLOVERRIDES: 'mscoree=;mshtml=;winemenubuilder.exe=;winebrowser.exe=',
     DSH_TELEMETRY_DISABLED: '1',
+    DEEPSEEK_BASE_URL: `${model.url}/deepseek`,
     NODE_COMPILE_CACHE: onDriveZ(join(cross, 'compile-cache')),
     ...extraEnv,
   }
@@ -70,7 +72,7 @@ export async function createWindows(extraEnv = {}) {
       const logs = ['out', 'err'].map((name) => join(dir, `${runs}.${name}`))
       const files = logs.map((log) => fs.openSync(log, 'w'))
       const child = spawn('wine', [program, ...args], {
-        cwd: windows.file(home),
+        cwd: windows.file(options.cwd ?? home),
         env: { ...env, ...options.env },
         stdio: ['ignore', ...files],
         timeout: 400_000,
@@ -109,12 +111,23 @@ export async function createWindows(extraEnv = {}) {
       const { executable, resources } = createApp(windows.file(folder), { layout: 'windows' })
       fs.renameSync(executable, join(dirname(executable), 'electron.cjs'))
       windows.compile('app', executable)
-      const bin = join(resources, 'runtime', 'bin')
-      const pnpm = onDriveZ(fs.realpathSync(join(bin, 'pnpm')))
-      for (const name of ['node', 'pnpm']) fs.rmSync(join(bin, name))
-      fs.linkSync(join(cross, 'node', 'node.exe'), join(bin, 'node.exe'))
-      fs.writeFileSync(join(bin, 'pnpm.cmd'), `@"%~dp0node.exe" "${pnpm}" %*\r\n`)
-      fs.writeFileSync(join(resources, 'runtime', 'real-cli.txt'), onDriveZ(dshScript))
+      const node = join(resources, 'runtime', 'bin', 'node')
+      fs.rmSync(node)
+      fs.linkSync(join(cross, 'node', 'node.exe'), `${node}.exe`)
+      const real = { cli: onDriveZ(dshScript), pnpm: onDriveZ(pnpmScript) }
+      fs.writeFileSync(join(resources, 'runtime', 'real.json'), JSON.stringify(real))
+    },
+
+    /** Puts DSH's own Windows build into `folder`, and pnpm on PATH. Returns the command. */
+    installDsh(folder) {
+      windows.write(`${folder}\\pnpm.cmd`, `@"%~dp0node.exe" "${onDriveZ(pnpmScript)}" %*\r\n`)
+      fs.linkSync(join(cross, 'node', 'node.exe'), windows.file(`${folder}\\node.exe`))
+      const programs = fs.readdirSync(join(cross, 'dsh')).filter((name) => name.endsWith('.exe'))
+      for (const name of programs) {
+        fs.linkSync(join(cross, 'dsh', name), windows.file(`${folder}\\${name}`))
+      }
+      env.WINEPATH = folder
+      return `${folder}\\${programs.find((name) => !name.endsWith('-rg.exe'))}`
     },
 
     /** Has Codex sign in at the imitation of its backend, with a stand-in for the browser. */
@@ -168,6 +181,8 @@ export async function createWindows(extraEnv = {}) {
   }
   windows.write(`${home}\\.npmrc`, `registry=${registry.url}/\r\nupdate-notifier=false\r\n`)
   windows.write(`${home}\\.codex\\config.toml`, codexConfig(model))
+  // Codex makes this file under a lock that Wine cannot release.
+  windows.write(`${home}\\.codex\\installation_id`, randomUUID())
   // Without this, Wine stops and starts its services between commands.
   execFileSync('wineserver', ['--persistent=600'], { env, stdio: 'ignore' })
   return windows

@@ -99,7 +99,7 @@ test('pnpm that prints Done and never exits is ended', async () => {
   const profile = profileOf(world, 'hangs')
   world.write(
     join(profile.dir, '.pnpmfile.cjs'),
-    'setInterval(() => {}, 1000); process.exit = () => {}',
+    "if (process.argv.includes('add')) { setInterval(() => {}, 1000); process.exit = () => {} }",
   )
   const output = await assertInstalls('hangs')
   assert.match(output, /Done in /)

@@ -202,6 +202,7 @@ filesystem = { ${JSON.stringify(secrets[0])} = "deny" }`,
         const seen = relay.replies(exec('cat key local.env; echo end'))
         assert.equal((await relay.prompt(session, 'read them')).text, 'Done.')
         assert.match(seen[0].instructions, /Answer in verse\./)
+        assert.match(seen[1].toolResult, /end/)
         leaks.push(seen[1].toolResult.match(/SECRET|end/g).length - 1)
       }
       assert.deepEqual(leaks, [0, 2, 0])

@@ -97,7 +97,7 @@ for (const version of codexVersions) {
       assert.equal(seen[0].thread, seen[1].thread)
       assert.notEqual(seen[2].thread, seen[1].thread)
       const human = ({ userTexts }) =>
-        userTexts.filter((text) => /^(do it all|\w+ turn)/.test(text))
+        userTexts.flatMap((text) => text.match(/^(?:do it all|\w+ turn)/) ?? [])
       assert.deepEqual(human(seen[1]), ['do it all', 'second turn', 'third turn'])
       assert.deepEqual(human(seen[2]), [...human(seen[1]), 'forked turn'])
       assert.ok(seen[2].history.some((item) => textOf(item).includes('[exit code: 3]')))

@@ -105,7 +105,7 @@ onEachCodex((host) => {
 
     host.runtime.configure({ models: [{ id: 'gpt-5.5', inputModalities: ['text'] }] })
     await chat.fork({ model: 'gpt-5.5' }).say('And now?')
-    assert.match(host.seen.userTexts[0], /^Look\n.*takes no images/)
+    assert.match(host.seen.userTexts[0], /^Look\n.*(takes no images|accepts text only)/s)
   })
 
   test('past the image budget, the oldest images become notes', async () => {
@@ -113,7 +113,7 @@ onEachCodex((host) => {
     const attachments = await Promise.all(pngs.map(host.runtime.saveImage))
     const messages = attachments.map((attachment) => userMessage([{ type: 'image', attachment }]))
     await host.runtime.chat({ messages }).step()
-    const kinds = host.seen.history.map(({ content }) => content[0].type)
+    const kinds = host.seen.history.map(({ content }) => content.at(-1).type)
     assert.deepEqual(kinds, [...Array(7).fill('input_text'), ...Array(5).fill('input_image')])
     assert.match(host.seen.userTexts[0], /left out.*size limit/)
   })
@@ -127,7 +127,7 @@ onEachCodex((host) => {
       if (file.isFile()) rmSync(join(file.parentPath, file.name))
     }
     await chat.say('Again')
-    assert.equal(host.seen.history[0].content[0].type, 'input_image')
+    assert.equal(host.seen.history[0].content.at(-1).type, 'input_image')
     await chat.fork().say('Once more')
     assert.match(host.seen.userTexts[0], /could not be read/)
   })

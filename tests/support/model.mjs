@@ -104,7 +104,7 @@ function describe(body, headers, signal) {
 }
 
 const isCall = (event) =>
-  event.type === 'response.output_item.done' &&
+  event?.type === 'response.output_item.done' &&
   ['function_call', 'custom_tool_call'].includes(event.item.type)
 
 /** A model that is offered Codex's tools only inside `exec` calls them from a script. */

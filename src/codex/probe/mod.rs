@@ -21,6 +21,7 @@ use super::launch::{Launch, text_override};
 use crate::store::Store;
 
 const TOOL: &str = "probe";
+const INSTALLATION_ID: &str = "00000000-0000-4000-8000-000000000000";
 /// Codex has other defaults for a model that its catalog lacks.
 const UNLISTED_MODEL: &str = "unlisted-model";
 
@@ -31,6 +32,8 @@ async fn run(launch: &Launch) -> Result<usize, ServerError> {
     let scratch = tempfile::tempdir().map_err(failed)?;
     let (home, traces) = (scratch.path().join("home"), scratch.path().join("traces"));
     [&home, &traces].into_iter().try_for_each(fs::create_dir).map_err(failed)?;
+    // Codex would make this file under a lock that Wine cannot release.
+    fs::write(home.join("installation_id"), INSTALLATION_ID).map_err(failed)?;
     let model = Model::start().await.map_err(failed)?;
     let launch = cut_off(launch, &home, model.url());
     let feature_list = launch.output(&["features", "list"], &home).await?.stdout;

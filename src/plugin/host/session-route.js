@@ -15,9 +15,9 @@ export async function sessionRoute(ctx, { sidecar, models, settings }) {
     params: { tools, sandbox: sandboxMode(ctx, sessionId) },
   }))
   const adapter = createAdapter({ kind: 'session', name: 'Codex', models, retryPolicy, stream })
-  const registration = ctx.llm.registerAdapter([provider], adapter)
-  // This makes DSH's menus read the lists of all providers again.
-  sidecar.on('models', () => registration.replace?.([provider]))
+  ctx.llm.registerAdapter([provider], adapter)
+  // DSH's menus then read every list again. Registering anew would do so too, but reorder them.
+  sidecar.on('models', () => ctx.emit('llm/adapters-updated'))
 }
 
 /**

@@ -5,7 +5,7 @@ import type { Sidecar } from './sidecar.js'
 /** A Cordis context. Services differ between DSH releases, so each use probes for what it needs. */
 export interface Context {
   llm: {
-    registerAdapter(routes: string[], adapter: object): { replace?(routes: string[]): void }
+    registerAdapter(routes: string[], adapter: object): () => void
     listProviders(): { id: string }[]
     listModels(provider: string): Promise<{ id: string }[]>
   }
@@ -15,6 +15,7 @@ export interface Context {
   inject(services: string[], start: (ctx: Context) => unknown): unknown
   effect(start: () => () => unknown): unknown
   on(event: string, listener: (...args: any[]) => unknown, options?: object): () => void
+  emit(event: string): void
 }
 
 /** What the features of the host half share. */

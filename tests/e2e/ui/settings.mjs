@@ -37,7 +37,7 @@ export function settings(stage) {
     await select('Approvals').press('Enter')
     const offered = await view.getByRole('menuitem').allInnerTexts()
     assert.deepEqual(offered, ['Follow the session', 'Always refuse', 'Let Codex review'])
-    for (const key of ['Tab', 'Tab', 'Enter']) await keyboard.press(key)
+    for (const key of ['ArrowDown', 'ArrowDown', 'Enter']) await keyboard.press(key)
     await shows('Approvals', 'Always refuse')
     assert.deepEqual(stage.saved(), {
       format: 1,

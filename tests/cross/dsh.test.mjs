@@ -1,0 +1,47 @@
+// The main job on Windows: our executable, DSH's own Windows build and the default Codex, under Wine.
+import assert from 'node:assert/strict'
+import { randomBytes } from 'node:crypto'
+import { after, before, test } from 'node:test'
+import { codexVersions } from '../support/fixtures.mjs'
+import { call, say } from '../support/model.mjs'
+import { succeeded } from '../support/processes.mjs'
+import { runAndRepeat } from '../support/round-trip.mjs'
+import { defaultModel } from '../support/world.mjs'
+import { createWindows } from './wine.mjs'
+
+const project = 'C:\\My work\\项目'
+let windows, dsh
+before(async () => {
+  windows = await createWindows()
+  dsh = windows.installDsh('C:\\Some Tools\\dsh')
+})
+after(() => windows?.close())
+
+/** Runs one task on `provider`, in a project whose file `value.txt` holds what this returns. */
+async function ask(provider) {
+  const value = randomBytes(12).toString('hex')
+  windows.write(`${project}\\value.txt`, value)
+  windows.write(`${windows.home}\\.dsh\\cordis.patch.yml`, JSON.stringify([defaultModel(provider)]))
+  const task = ['--profile', 'headless', 'What is in value.txt?']
+  return { value, ...succeeded(await windows.run(dsh, task, { cwd: project })) }
+}
+
+test('the executable installs into DSH, with the default Codex', async () => {
+  const { stdout } = succeeded(await windows.setup(['--dsh', dsh, '--profile', 'headless', '--json']))
+  const [{ action, codex }] = JSON.parse(stdout).profiles
+  assert.deepEqual([action, codex.version], ['install', codexVersions[0]])
+})
+
+// DSH's shell is PowerShell, which Wine lacks.
+test("on the provider Codex, the model answers with what DSH's tool has read", async () => {
+  windows.model.script = ({ tools, toolResult }) =>
+    tools.length === 0 || toolResult ? say(`It is ${toolResult}`) : call('read', { file_path: 'value.txt' })
+  const { stdout, value } = await ask('codex-local')
+  assert.ok(stdout.includes(value), stdout)
+})
+
+test("on Codex (native), it answers with what a command printed in Codex's sandbox", async () => {
+  windows.model.script = runAndRepeat('type value.txt')
+  const { stdout, value } = await ask('codex-relay')
+  assert.ok(stdout.includes(`The command printed: ${value}`), stdout)
+})
