@@ -33,6 +33,7 @@ pub enum Code {
     CodexUnavailable,
     CodexError,
     ContainmentBreach,
+    CodexManaged,
     /// On the relay route, a failure after Codex has acted.
     CodexInterrupted,
     CodexAllowRules,
@@ -123,8 +124,12 @@ fn advice(code: Code) -> Option<[&'static str; 2]> {
             "Codex 已执行过操作，因此未自动重试：发送消息即可继续。",
         ],
         Code::CodexAllowRules => [
-            "Allow it when asked, give the session write access, or use the provider \"Codex\".",
-            "请在询问时允许、授予会话写入权限，或改用提供方“Codex”。",
+            "Allow it if you are asked, remove those rules, or use the provider \"Codex\".",
+            "请在询问时允许、删除这些规则，或改用提供方“Codex”。",
+        ],
+        Code::CodexManaged => [
+            "Ask your administrator to change it, or choose another provider.",
+            "请联系管理员修改该设置，或改用其他提供方。",
         ],
         Code::RelayOff => ["Choose another provider.", "请改用其他提供方。"],
         Code::ModelNotFound => ["Choose another model.", "请改用其他模型。"],
@@ -194,6 +199,7 @@ impl From<ServerError> for Failure {
             ServerError::Overflow => Code::RequestTooLarge,
             ServerError::SignedOut => Code::MissingCredential,
             ServerError::Uncontained(_) => Code::ContainmentBreach,
+            ServerError::Managed(_) => Code::CodexManaged,
         };
         Self::new(code, error.to_string())
     }

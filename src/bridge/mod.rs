@@ -6,7 +6,6 @@ mod failure;
 #[cfg(test)]
 mod fuzz;
 mod history;
-mod log;
 mod models;
 pub mod protocol;
 mod relay;
@@ -25,7 +24,6 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use self::failure::{Code, Failure};
-use self::log::Log;
 use self::protocol::{Call, Outbox, decode};
 use self::relay::Relay;
 use self::session::Session;
@@ -34,6 +32,7 @@ use crate::codex::launch::Launch;
 use crate::codex::login;
 use crate::error::{Error, Exit, Result};
 use crate::store::Store;
+use crate::store::log::Log;
 use crate::store::settings::{self, Layer, Settings};
 
 /// How long a Codex with no thread stays running, unless `sessionIdleTimeoutMs` is shorter.
@@ -142,6 +141,10 @@ impl Bridge {
                 relay::step(self, call, request, relay).await.map(|()| Value::Null)
             }
             "relay.record" => Ok(json!(self.relay.record(call, decode(&params)?).await)),
+            "relay.level" => {
+                self.relay.set_level(decode(&params)?);
+                Ok(Value::Null)
+            }
             "relay.end" => {
                 self.relay.end(&decode(&params)?);
                 Ok(Value::Null)

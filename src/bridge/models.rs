@@ -64,12 +64,14 @@ impl Bridge {
     }
 
     /// DSH keeps its copy of the list until it is told, also after a failure that a file has mended.
+    /// The same files decide what a running turn may do.
     pub(super) async fn watch_model_sources(self: Arc<Self>) {
         let mut known = self.model_sources();
         loop {
             tokio::time::sleep(WATCH_INTERVAL).await;
             let before = std::mem::replace(&mut known, self.model_sources());
             if before != known {
+                self.relay.review_turns();
                 self.outbox.announce("models").await;
             }
         }

@@ -39,7 +39,7 @@ impl Bridge {
         tokio::time::sleep(FIRST_LOOK).await;
         loop {
             if let Err(error) = self.look_for_update().await {
-                self.log.write(&format!("update: {error}"));
+                self.log.write(&format!("update: failed: {:?}", error.exit));
             }
             tokio::time::sleep(LOOK_INTERVAL).await;
         }

@@ -110,13 +110,12 @@ fn describe_profile(it: &ProfileReport, report: &Report) -> Vec<String> {
             at(it.codex.version.as_ref(), &it.codex.executable)
         ));
     }
+    let values = it.settings.carried_values.iter();
+    let carried = values.map(|(key, value)| format!("{key} = {value}")).collect();
     for (label, names) in [
         ("Cannot go ahead without `--replace`, because of", &it.clashes),
         (tense("Removed", "Would remove"), &it.replaced),
-        (
-            tense("Carried over the settings", "Would carry over the settings"),
-            &it.settings.carried_settings,
-        ),
+        (tense("Carried over the settings", "Would carry over the settings"), &carried),
         (
             tense("Left behind the settings", "Would leave behind the settings"),
             &it.settings.dropped_settings,

@@ -33,14 +33,22 @@ fn describe(status: &Status, asked: &[String]) -> Vec<String> {
             State::Interrupted => format!("being changed, or left half changed; {repair}"),
             State::Removed => "no longer in the profile".to_owned(),
         };
+        let known = it.codex_version.as_ref().map(|version| format!("{version} at "));
+        lines.push(format!("Profile `{name}`: dsh-codex-setup {} is {state}.", it.version));
+        lines.push(match &it.dsh {
+            Some(dsh) => format!("  DSH      {}", dsh.display()),
+            None => "  Receipt  missing or unreadable".into(),
+        });
         lines.extend([
-            format!("Profile `{name}`: dsh-codex-setup {} is {state}.", it.version),
-            format!("  DSH      {}", it.dsh.display()),
             format!("  Profile  {}", it.profile.dir().display()),
             format!("  Sidecar  {}", it.sidecar.display()),
-            format!("  Codex    {} at {}", it.codex_version, it.codex.display()),
+            format!("  Codex    {}{}", known.unwrap_or_default(), it.codex.display()),
         ]);
     }
+    lines.extend(status.unreadable_receipts.iter().map(|file| {
+        let advice = "install into its profile again, or delete the file if that profile is gone";
+        format!("The receipt {} cannot be read; {advice}.", file.display())
+    }));
     let absent =
         asked.iter().filter(|name| !status.profiles.iter().any(|it| it.profile.name == **name));
     lines.extend(absent.map(|name| format!("Profile `{name}`: not installed.")));

@@ -3,7 +3,7 @@
 //! 1. The tarball streams into `codex/NAME.partial` and is unpacked into `codex/NAME.staged`.
 //! 2. Its SHA-512 is compared with the pin.
 //! 3. The staged Codex is started, and must report the pinned version.
-//! 4. One rename makes it `codex/NAME`, and the tarball is deleted.
+//! 4. It is renamed to `codex/NAME`; what was there, and the tarball, are deleted.
 //!
 //! After a kill, the next run unpacks what it has of the tarball again and fetches the rest.
 
@@ -17,14 +17,11 @@ use super::unpack::Unpacker;
 use super::{kit, version};
 use crate::error::{Error, Exit, IoContext, Result};
 use crate::net::{Download, Watch};
-use crate::store::{Store, files};
+use crate::store::Store;
 
-/// Does nothing if the package is there. The caller holds the store's lock.
+/// A package that is there, damaged or not, stays until its successor is proven. The caller holds the store's lock.
 pub fn install(store: &Store, pin: &Pin, source: &Source, watch: Watch) -> Result<Package> {
     let package = Package::of(store, pin);
-    if package.is_present() {
-        return Ok(package);
-    }
     let staged = package.staged();
     let partial = package.folder().with_added_extension("partial");
     if let Err(error) = stage(&staged, &partial, pin, source, watch) {
@@ -34,8 +31,7 @@ pub fn install(store: &Store, pin: &Pin, source: &Source, watch: Watch) -> Resul
         }
         return Err(error);
     }
-    package.discard()?;
-    files::rename(staged.folder(), package.folder())?;
+    package.replace_by(&staged)?;
     let _ = fs::remove_file(partial);
     Ok(package)
 }

@@ -103,6 +103,11 @@ pub fn text_override(key: &str, text: &str) -> String {
     format!("{key}={}", toml::Value::from(text))
 }
 
+/// Our own overrides as one table, in the shape that `config/read` gives.
+pub fn table_of(overrides: &[&str]) -> serde_json::Value {
+    toml::from_str(&overrides.join("\n")).expect("our overrides are TOML")
+}
+
 fn add_proxy(env: &mut BTreeMap<String, String>, proxy: &str) {
     let names = ["HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY"];
     for name in names.into_iter().flat_map(|name| [name.to_owned(), name.to_lowercase()]) {

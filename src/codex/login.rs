@@ -98,7 +98,8 @@ async fn ask_codex(launch: &Launch, login_file: Stamp) -> Result<(String, bool),
         // This prints the two ends of a key.
         None => {
             let said = launch.output(&["login", "status"], server.home()).await?.stderr;
-            files::digest(&String::from_utf8_lossy(&said).lines().last())
+            let said = String::from_utf8_lossy(&said);
+            files::digest(&said.lines().find(|line| line.contains("API key")))
         }
     };
     Ok((user, is_in_file))

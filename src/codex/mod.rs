@@ -8,6 +8,7 @@ pub mod kit;
 pub mod launch;
 pub mod lines;
 pub mod login;
+pub mod managed;
 pub mod models;
 mod npmrc;
 pub mod package;

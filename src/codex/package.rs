@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::pins::Pin;
 use crate::error::{Error, Exit, Result};
 use crate::net::Integrity;
-use crate::store::{Store, files};
+use crate::store::{Store, contents, files};
 
 const RECORD: &str = "dsh-codex-files.json";
 const FORMAT: u32 = 1;
@@ -72,9 +72,20 @@ impl Package {
         Ok(damaged.map(|(name, _)| name).collect())
     }
 
-    /// Deletes the package, so that the next install fetches it again.
-    pub fn discard(&self) -> Result<()> {
+    pub(super) fn discard(&self) -> Result<()> {
         files::remove(&self.folder)
+    }
+
+    /// What was here is set aside whole, and deleted only once `staged` has taken its place.
+    pub(super) fn replace_by(&self, staged: &Self) -> Result<()> {
+        let aside = self.folder.with_added_extension("old");
+        if self.folder.exists() {
+            files::remove(&aside)?;
+            files::rename(&self.folder, &aside)?;
+        }
+        files::rename(&staged.folder, &self.folder)?;
+        let _ = files::remove(&aside);
+        Ok(())
     }
 
     /// The place beside this package where it is unpacked and tried.
@@ -110,8 +121,7 @@ impl Package {
 /// Deletes the packages that hold none of the `used` executables, and unfinished downloads.
 /// What cannot be deleted now, as on Windows while it runs, waits for the next time.
 pub fn prune(store: &Store, used: &[PathBuf]) {
-    for entry in fs::read_dir(packages_dir(store)).into_iter().flatten().flatten() {
-        let path = entry.path();
+    for path in contents::versioned(&packages_dir(store)) {
         if path.is_file() {
             let _ = fs::remove_file(&path);
         } else if !used.iter().any(|executable| executable.starts_with(&path)) {

@@ -7,9 +7,13 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value, json};
 
 use super::app_server::{AppServer, ServerError};
+use super::managed::Managed;
 
 const BUILT_IN_PROVIDER: &str = "openai";
 const HTTP_PROVIDER: &str = "dsh_openai_http";
+
+/// The kind of `windows.sandbox` that needs no administrator.
+pub const UNELEVATED_SANDBOX: &str = "unelevated";
 
 /// `config/read` returns secrets in clear, so nothing but these fields outlives the call.
 #[derive(Debug, Default)]
@@ -31,6 +35,12 @@ pub struct UserConfig {
     pub workspace_write: Value,
     /// The `deny` entries of the default permission profile, as a `filesystem` table; or null.
     pub denied_reads: Value,
+    /// `exclude` of `shell_environment_policy`; `None` if that has the newer `filters`, which an
+    /// `exclude` of ours would displace.
+    pub excluded_variables: Option<Vec<Value>>,
+    /// Windows has no sandbox until one is chosen, and nobody has.
+    pub lacks_sandbox: bool,
+    pub managed: Managed,
     openai_base_url: Option<String>,
     custom_base_url: Option<String>,
 }
@@ -39,14 +49,20 @@ impl UserConfig {
     /// The configuration that a thread in `cwd` would get.
     pub async fn read(server: &AppServer, cwd: &Path) -> Result<Self, ServerError> {
         let params = json!({"cwd": cwd.to_string_lossy(), "includeLayers": true});
-        Ok(Self::from_reply(&server.request("config/read", params).await?))
+        let (reply, mut fixed) = tokio::try_join!(
+            server.request("config/read", params),
+            server.request("configRequirements/read", Value::Null),
+        )?;
+        Ok(Self::from_reply(&reply, fixed["requirements"].take()))
     }
 
-    fn from_reply(reply: &Value) -> Self {
+    fn from_reply(reply: &Value, requirements: Value) -> Self {
         let config = &reply["config"];
+        let policy = &config["shell_environment_policy"];
+        let older_switches = ["experimental_windows_sandbox", "elevated_windows_sandbox"];
         let text = |key| config[key].as_str().map(str::to_owned);
         let provider = text("model_provider").unwrap_or_else(|| BUILT_IN_PROVIDER.into());
-        let layers = reply["layers"].as_array().into_iter().flatten();
+        let layers = reply["layers"].as_array().map_or(&[][..], Vec::as_slice);
         Self {
             model: text("model"),
             is_custom_provider: config["model_providers"][&provider]["base_url"].is_string(),
@@ -55,11 +71,17 @@ impl UserConfig {
             provider,
             keeps_login_in_file: text("cli_auth_credentials_store").is_none_or(|it| it == "file"),
             mcp_servers: entries(&config["mcp_servers"]).map(|(name, _)| name.clone()).collect(),
-            folders: layers.clone().filter_map(folder_in_force).collect(),
+            folders: layers.iter().filter_map(folder_in_force).collect(),
             instructions: text("developer_instructions").unwrap_or_default(),
             workspace_write: config["sandbox_workspace_write"].clone(),
             denied_reads: denied_reads(config),
-            features: layers
+            excluded_variables: (policy["filters"].is_null())
+                .then(|| policy["exclude"].as_array().cloned().unwrap_or_default()),
+            lacks_sandbox: cfg!(windows)
+                && config["windows"]["sandbox"].is_null()
+                && older_switches.iter().all(|name| config["features"][name] != true),
+            managed: Managed::new(requirements, layers),
+            features: (layers.iter())
                 .flat_map(|layer| entries(&layer["config"]["features"]))
                 .filter(|(_, value)| **value != false)
                 .map(|(name, _)| name.clone())
@@ -84,7 +106,10 @@ impl UserConfig {
     pub fn use_http(&self, params: &mut Value, codex_version: &str) {
         if self.is_custom_provider {
             *self.provider_option(params, "supports_websockets") = false.into();
-        } else if self.provider == BUILT_IN_PROVIDER {
+        } else if self.provider == BUILT_IN_PROVIDER
+            && self.managed.allows("allowedModelProviders", &HTTP_PROVIDER.into())
+            && !self.managed.requires("modelProvider")
+        {
             // Codex refuses changes to its built-in provider, so this is its twin under another id.
             let mut twin = json!({
                 "name": "OpenAI",

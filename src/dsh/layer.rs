@@ -128,7 +128,24 @@ impl Layer {
         })
     }
 
-    /// The edit counts only if the new text reads back as `wanted`.
+    /// Adds a row at the end of a patch file. It is written as JSON, in which any text stays text.
+    pub fn append(&mut self, row: &Value) -> Result<()> {
+        let mut rows = self.value.as_array().cloned().unwrap_or_default();
+        rows.push(row.clone());
+        let (text, newline) = (&self.text, if self.text.contains("\r\n") { "\r\n" } else { "\n" });
+        let item =
+            text.lines().find(|line| line.trim_start().starts_with("- ")).unwrap_or_default();
+        let indent = &item[..item.len() - item.trim_start().len()];
+        let block = |text: &str| format!("{}{newline}{indent}- {row}{newline}", text.trim_end());
+        let mut texts = vec![block(text)];
+        if let Some((start, end)) = text.rsplit_once(']') {
+            let start = start.trim_end().trim_end_matches(',');
+            texts.extend(start.strip_suffix('[').map(|before| block(&format!("{before}{end}"))));
+            texts.push(format!("{start}, {row}]{end}"));
+        }
+        self.become_first_of(texts, &rows.into())
+    }
+
     fn edit(&mut self, pointer: &str, wanted: Value, change: impl FnOnce(&YamlNode)) -> Result<()> {
         let file: YamlFile = self.text.parse().expect("the text was parsed before");
         let node = root(&file).and_then(|root| {
@@ -142,11 +159,17 @@ impl Layer {
         // DSH does not boot on a patch file of comments alone.
         let emptied = format!("{}\n{wanted}\n", text.trim_end()).trim_start().to_owned();
         let is_empty = wanted == json!([]) || wanted == json!({});
-        let edited = [Some(text), is_empty.then_some(emptied)]
-            .into_iter()
-            .flatten()
+        self.become_first_of(
+            [text].into_iter().chain(is_empty.then_some(emptied)).collect(),
+            &wanted,
+        )
+    }
+
+    /// An edit counts only if the new text reads back as `wanted`.
+    fn become_first_of(&mut self, texts: Vec<String>, wanted: &Value) -> Result<()> {
+        let edited = (texts.into_iter())
             .filter_map(|text| Self::parse(self.path.clone(), self.shared, text).ok())
-            .find(|edited| edited.value == wanted);
+            .find(|edited| edited.value == *wanted);
         *self = edited.ok_or_else(|| {
             Error::new(Exit::Usage, format!("could not edit `{}` safely", self.path.display()))
                 .hint("take the default that names Codex out of it, then run this again")
@@ -183,6 +206,22 @@ fn to_json(node: &YamlNode) -> Value {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_row_is_appended_to_a_file_of_any_style_and_its_text_stays_text() {
+        let row = json!({"id": "x", "config": {"env": {"A": "!!js \"a\": ]\n# 汉"}, "n": 5}});
+        for text in [
+            "# mine\n[]\n",
+            "# mine\r\n- id: a # why\r\n\r\n",
+            "  - id: a\n    config: {list: [1]}",
+            "[{\"id\": \"a\"},\n]\n",
+        ] {
+            let mut layer = Layer::parse("patch.yml".into(), false, text.into()).unwrap();
+            layer.append(&row).unwrap();
+            assert_eq!(layer.value().as_array().unwrap().last(), Some(&row), "{text}");
+            assert_eq!(layer.text().contains("# mine"), text.contains("# mine"));
+        }
+    }
 
     fn layer(text: &str) -> Layer {
         Layer::parse("layer.yml".into(), false, text.into()).unwrap()

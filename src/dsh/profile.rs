@@ -71,11 +71,15 @@ impl Profile {
 
     /// The other profiles in the same home.
     pub fn siblings(&self) -> Vec<Self> {
-        let entries = fs::read_dir(self.home.join("profiles")).into_iter().flatten().flatten();
+        Self::all_in(&self.home).into_iter().filter(|other| other != self).collect()
+    }
+
+    pub fn all_in(home: &Path) -> Vec<Self> {
+        let entries = fs::read_dir(home.join("profiles")).into_iter().flatten().flatten();
         entries
             .filter_map(|entry| entry.file_name().into_string().ok())
-            .map(|name| Self { home: self.home.clone(), name })
-            .filter(|other| other != self && other.exists())
+            .map(|name| Self { home: home.to_owned(), name })
+            .filter(Self::exists)
             .collect()
     }
 

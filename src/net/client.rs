@@ -235,10 +235,12 @@ pub fn parse_address(what: &str, text: &str) -> Result<Url> {
     Ok(url)
 }
 
-/// An address without the parts that can hold secrets.
+/// An address without the parts that can hold secrets. Some mirrors take a token in the path.
 pub fn redacted(url: &Url) -> String {
     let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
-    format!("{}://{}{port}{}", url.scheme(), url.host_str().unwrap_or_default(), url.path())
+    let (folders, file) = url.path().rsplit_once('/').unwrap_or_default();
+    let left_out = if folders.is_empty() { "" } else { "/…" };
+    format!("{}://{}{port}{left_out}/{file}", url.scheme(), url.host_str().unwrap_or_default())
 }
 
 pub fn parse_proxy(text: &str) -> Result<Url> {

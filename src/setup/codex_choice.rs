@@ -102,9 +102,8 @@ impl Codex {
         target: &Target,
         observer: &dyn Observer,
     ) -> Result<()> {
-        let Self::Fetched { pin, package } = self else { return Ok(()) };
+        let Self::Fetched { pin, .. } = self else { return Ok(()) };
         observer.step(&Step::Download { version: pin.version.to_string() });
-        package.discard()?;
         let source = Source {
             offline: request.offline.as_deref(),
             registry: request.registry.as_deref(),

@@ -11,12 +11,14 @@ use crate::dsh::manifest::Manifest;
 use crate::dsh::profile::{PATCH, Profile};
 use crate::error::Result;
 use crate::store::receipt::Receipt;
+use crate::store::settings::{PermissionMode, Settings};
 use crate::store::{Store, files, settings};
 
 const SESSION: &str = "dsh-codex-session";
 const RELAY: &str = "dsh-codex-relay";
 const MODE: &str = "dsh-codex-mode";
 const APP_SERVER: &str = "dsh-llm-codex-app-server";
+const BYPASS: PermissionMode = PermissionMode::DangerouslyBypassApprovalsAndSandbox;
 
 #[derive(Debug, Clone)]
 pub struct Rival {
@@ -34,10 +36,13 @@ pub struct Rival {
 #[serde(rename_all = "camelCase")]
 pub struct Carried {
     pub carried_settings: Vec<String>,
-    /// They have no counterpart here, or ours is already set.
+    /// What those became, by our names. A value that may be secret is only said to be set.
+    pub carried_values: settings::Layer,
+    /// They have no counterpart here, ours is already set, or they would remove the sandbox.
     pub dropped_settings: Vec<String>,
+    /// For the `config` of our row in this profile.
     #[serde(skip)]
-    patch: settings::Layer,
+    pub patch: settings::Layer,
     #[serde(skip)]
     mode_on: bool,
 }
@@ -100,36 +105,37 @@ impl Carried {
         if rivals.is_empty() {
             return Ok(Self::default());
         }
-        let mut ours = settings::read(store)?;
+        let mut ours = defaults::row_config(profile);
+        ours.extend(settings::read(store)?);
         // Sessions of an earlier install name our ids, so those count as set.
-        if !Receipt::all(store)?.is_empty() {
+        if Receipt::all(store)?.iter().any(|it| it.is_for(&profile.home, &profile.name)) {
             let settings = defaults::our_settings(store, profile);
             ours.insert("provider".into(), settings.provider.into());
             ours.insert("preset".into(), settings.preset.into());
         }
-        let mut carried = Self::sort(rivals, &ours);
+        let mut carried = Self::sort(rivals, &ours, defaults::is_row_ours_to_configure(profile));
         carried.mode_on = rivals.iter().any(|it| unscoped(&it.package) == MODE)
             && was_mode_on(profile)
             && !mode_file(store).exists();
         Ok(carried)
     }
 
-    pub fn save(&self, store: &Store) -> Result<()> {
-        if self.mode_on {
-            let state = json!({ "format": 1, "enabled": true });
-            files::write_atomic(&mode_file(store), state.to_string().as_bytes())?;
-        }
-        if self.patch.is_empty() { Ok(()) } else { settings::save(store, &self.patch) }
+    /// The switch is one for all profiles, so it is set only once the swap has been made.
+    pub fn switch_mode_on(&self, store: &Store) -> Result<()> {
+        let state = json!({ "format": 1, "enabled": true }).to_string();
+        if self.mode_on { files::write_atomic(&mode_file(store), state.as_bytes()) } else { Ok(()) }
     }
 
-    fn sort(rivals: &[Rival], ours: &settings::Layer) -> Self {
+    fn sort(rivals: &[Rival], ours: &settings::Layer, has_room: bool) -> Self {
         let mut carried = Self::default();
         for rival in rivals {
             for (key, value) in &rival.changed {
                 let counterpart =
                     counterpart(unscoped(&rival.package), key, value).filter(|(key, value)| {
                         let alone = settings::Layer::from_iter([(key.clone(), value.clone())]);
-                        settings::validate(&rival.package, &alone).is_ok()
+                        let keeps_sandbox = |it: Settings| it.relay.permission_mode != BYPASS;
+                        has_room
+                            && settings::validate(&rival.package, &alone).is_ok_and(keeps_sandbox)
                             && ours
                                 .get(key)
                                 .or(carried.patch.get(key))
@@ -138,6 +144,9 @@ impl Carried {
                 match counterpart {
                     Some((ours, value)) => {
                         carried.carried_settings.push(key.clone());
+                        let is_secret = ["env", "proxy"].contains(&ours.as_str());
+                        let shown = if is_secret { "(set)".into() } else { value.clone() };
+                        carried.carried_values.insert(ours.clone(), shown);
                         carried.patch.insert(ours, value);
                     }
                     None => carried.dropped_settings.push(key.clone()),
@@ -200,17 +209,30 @@ mod tests {
         let user = "- id: codex-session\n  config:\n    command: codex\n    timeoutMs: 9000\n    model: theirs\n    \
                     maxStderrBytes: 1\n    env: !!js process.env\n";
         let rivals = [rival(SESSION, shipped, user)];
-        let carried = Carried::sort(&rivals, json!({"model": "ours"}).as_object().unwrap());
+        let carried = Carried::sort(&rivals, json!({"model": "ours"}).as_object().unwrap(), true);
         assert_eq!(json!(carried.patch), json!({"timeoutMs": 9000}));
         assert_eq!(carried.dropped_settings, ["model", "maxStderrBytes", "env"]);
         assert_eq!(leaving(&rivals, &carried).presets, ["codex"]);
     }
 
     #[test]
+    fn the_bypass_is_never_carried_however_it_is_written() {
+        let bypass = "permissionMode: Dangerously-Bypass-Approvals-And-Sandbox";
+        for (package, user) in [
+            (RELAY, format!("- id: codex-relay\n  config: {{{bypass}}}\n")),
+            (SESSION, format!("- id: codex-session\n  config: {{relay: {{{bypass}}}}}\n")),
+        ] {
+            let carried =
+                Carried::sort(&[rival(package, json!([]), &user)], &Default::default(), true);
+            assert_eq!((carried.patch.len(), carried.dropped_settings.len()), (0, 1));
+        }
+    }
+
+    #[test]
     fn the_relay_s_settings_go_to_the_relay_route() {
         let user = "- id: codex-relay\n  config: {permissionMode: never, provider: mine}\n";
         let rivals = [rival(RELAY, json!([]), user)];
-        let carried = Carried::sort(&rivals, &settings::Layer::new());
+        let carried = Carried::sort(&rivals, &settings::Layer::new(), true);
         assert_eq!(leaving(&rivals, &carried).providers, ["mine"]);
         assert_eq!(json!(carried.patch), json!({"relay": {"permissionMode": "never"}}));
     }

@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 
 use serde::Serialize;
+use serde_json::json;
 
 use super::bundle::ROW;
 use super::journal::Rewrite;
 use crate::dsh::layer::{Layer, Section};
-use crate::dsh::profile::Profile;
+use crate::dsh::profile::{PATCH, Profile};
 use crate::error::Result;
-use crate::store::Store;
 use crate::store::settings::{self, RELAY_PROVIDER, Settings};
+use crate::store::{Store, files};
 
 const MODEL_ROW: &str = "agent-default-model";
 const PERMISSION_ROW: &str = "permission";
@@ -54,6 +55,26 @@ pub struct Edits {
     pub resets: Vec<Reset>,
 }
 
+impl Edits {
+    /// Adds `patch` to the `config` of our row in the profile's own file, as a further row.
+    pub fn configure_our_row(&mut self, profile: &Profile, patch: &settings::Layer) -> Result<()> {
+        if patch.is_empty() {
+            return Ok(());
+        }
+        // A row's `config` replaces the one before it.
+        let mut config = row_config(profile);
+        config.extend(patch.clone());
+        let path = profile.file(PATCH);
+        let planned = self.rewrites.extract_if(.., |rewrite| rewrite.path == path).next();
+        let read = |text| Layer::parse(path.clone(), false, text);
+        let before = read(files::read_text(&path)?.unwrap_or_default())?;
+        let mut after = planned.map_or(Ok(before.clone()), |rewrite| read(rewrite.after))?;
+        after.append(&json!({"id": ROW, "config": config}))?;
+        self.rewrites.extend(Rewrite::between(&before, &after));
+        Ok(())
+    }
+}
+
 impl Leaving {
     pub fn ours(store: &Store, profile: &Profile) -> Self {
         let (usual, settings) = (Settings::default(), our_settings(store, profile));
@@ -80,6 +101,18 @@ pub fn row_config(profile: &Profile) -> settings::Layer {
     let mut config = row.map(|row| row.config).unwrap_or_default();
     drop_expressions(&mut config);
     config
+}
+
+/// False if a row of ours in the profile would be outranked by the home's, or would displace a
+/// value that only DSH can evaluate.
+pub fn is_row_ours_to_configure(profile: &Profile) -> bool {
+    let (layers, plain) = (Layer::about_codex(profile).unwrap_or_default(), row_config(profile));
+    let rows = layers
+        .iter()
+        .flat_map(|layer| layer.sections(ROW).into_iter().rev().map(|row| (layer.shared, row)));
+    let in_force = rows.rev().find(|(_, row)| !row.config.is_empty());
+    profile.file(PATCH).is_file()
+        && in_force.is_none_or(|(shared, row)| !shared && row.config == plain)
 }
 
 pub fn is_row_disabled(profile: &Profile) -> bool {

@@ -4,10 +4,10 @@
 //! 2. Take the lock, undo what a killed run left, and plan again.
 //! 3. Put a verified Codex and a copy of this executable into the store.
 //! 4. Change each profile (see `apply`) and write its receipt.
-//! 5. Point the stable command at the newest copy, and prune.
+//! 5. Save `--proxy`, point the stable command at the newest copy, and prune.
 
 use std::path::PathBuf;
-use std::thread;
+use std::{env, thread};
 
 use jiff::Timestamp;
 use semver::Version;
@@ -25,6 +25,9 @@ use crate::store::own_copy::OwnCopy;
 use crate::store::policy::{self, Policy};
 use crate::store::receipt::{CodexChoice, Receipt};
 use crate::store::{Store, machine, settings};
+
+/// How `update` gives its `--proxy` to the installs that it starts, which would save a flag.
+pub const ONE_RUN_PROXY_VARIABLE: &str = "DSH_CODEX_ONE_RUN_PROXY";
 
 /// A request with the policy applied.
 pub(super) struct Job<'a> {
@@ -67,7 +70,10 @@ pub fn install(store: &Store, request: &Request, observer: &dyn Observer) -> Res
     plans.iter_mut().try_for_each(|plan| ask(plan, observer))?;
     job.fill_store(&plans, observer)?;
     let profiles = plans.iter().map(|plan| job.carry_out(plan, observer)).collect::<Result<_>>()?;
-    super::tidy(store)?;
+    if !job.new_settings.is_empty() {
+        settings::save(store, &job.new_settings)?;
+    }
+    super::tidy(store, request)?;
     Ok(job.report(profiles))
 }
 
@@ -82,7 +88,7 @@ impl<'a> Job<'a> {
             new_settings.insert("proxy".into(), proxy.into());
             settings::validate("`--proxy`", &new_settings)?;
         }
-        request.proxy = request.proxy.or(saved_proxy);
+        request.proxy = request.proxy.or(env::var(ONE_RUN_PROXY_VARIABLE).ok()).or(saved_proxy);
         request.sidecar =
             request.sidecar.or_else(|| machine::is_running_copy().then(machine::executable));
         let (choice, fixed_choice) = match codex_choice::requested(&request)? {
@@ -118,9 +124,6 @@ impl<'a> Job<'a> {
             }
             copying.map_or(Ok(()), |thread| thread.join().expect("copying does not panic"))
         })?;
-        if !self.new_settings.is_empty() {
-            settings::save(self.store, &self.new_settings)?;
-        }
         if let Some(file) = &self.new_policy {
             policy::remember(self.store, file)?;
         }
@@ -136,8 +139,8 @@ impl<'a> Job<'a> {
         }
         let codex_version = plan.codex.accept(self.store, observer)?;
         report.codex.version = Some(codex_version.clone());
-        report.settings.save(self.store)?;
         apply::apply(plan, edits.rewrites, observer)?;
+        report.settings.switch_mode_on(self.store)?;
         self.receipt(plan, codex_version).save(self.store)?;
         checkpoint::mark("receipt-written");
         Ok(report)
@@ -149,11 +152,12 @@ impl<'a> Job<'a> {
         let replaced = if acts && plan.replace { &plan.rivals[..] } else { &[] };
         let carried = Carried::plan(self.store, profile, replaced)?;
         let leaving = (!replaced.is_empty()).then(|| community::leaving(replaced, &carried));
-        let edits = defaults::plan(
+        let mut edits = defaults::plan(
             profile,
             leaving.as_ref(),
             acts && plan.switch_on && plan.found.row_disabled,
         )?;
+        edits.configure_our_row(profile, &carried.patch)?;
         Ok((ProfileReport::new(plan, carried, edits.resets.clone()), edits))
     }
 

@@ -48,9 +48,9 @@ pub struct Journal {
 /// A planned edit of one of the user's configuration files.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Rewrite {
-    path: PathBuf,
+    pub path: PathBuf,
     before: String,
-    after: String,
+    pub after: String,
 }
 
 /// What a transaction may touch.

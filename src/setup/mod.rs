@@ -23,9 +23,10 @@ mod report;
 mod request;
 mod status;
 pub mod target;
+mod unrecorded;
 
 pub use codex_choice::Codex;
-pub use install::install;
+pub use install::{ONE_RUN_PROXY_VARIABLE, install};
 pub use observer::{Observer, Question, Step, Unattended, watching};
 pub use plan::Action;
 pub use remove::{Extent, Removal, Removed, has_bundle, remove};
@@ -50,12 +51,15 @@ pub fn lock(store: &Store, observer: &dyn Observer) -> Result<Lock> {
     })
 }
 
-/// Moves the stable command on, and deletes the versions that no receipt keeps.
-fn tidy(store: &Store) -> Result<()> {
+/// Moves the stable command on, and deletes the versions that no profile can be using.
+fn tidy(store: &Store, request: &Request) -> Result<()> {
     let receipts = Receipt::all(store)?;
     command::refresh(store, &receipts)?;
     #[cfg(windows)]
     installed_apps::refresh(store, &receipts);
+    if !unrecorded::Unrecorded::find(store, request)?.is_empty() {
+        return Ok(());
+    }
     let (copies, codexes): (Vec<_>, Vec<_>) = (receipts.iter())
         .flat_map(|receipt| {
             let retired = receipt.retired.iter().map(|old| (&old.copy, old.codex.clone()));

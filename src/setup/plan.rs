@@ -184,7 +184,7 @@ fn tarball_path(bundle: &Bundle) -> String {
     format!("{}/{}", journal::FOLDER, bundle.file_name())
 }
 
-fn installed_version(profile: &Profile) -> Option<Version> {
+pub fn installed_version(profile: &Profile) -> Option<Version> {
     let manifest = fs::read(profile.package_dir(NAME).join("package.json")).ok()?;
     serde_json::from_slice::<Value>(&manifest).ok()?["version"].as_str()?.parse().ok()
 }

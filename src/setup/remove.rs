@@ -3,7 +3,7 @@
 //! 1. A default model or preset that names ours is reset.
 //! 2. The bundle is switched off, and DSH's plugin command removes it.
 //! 3. Whatever that left is removed directly, so that a broken or missing DSH cannot keep it.
-//! 4. The receipt is deleted. A purge then deletes the store, if no profile uses it.
+//! 4. The receipt is deleted. A purge then deletes all of ours in the store, if no profile uses it.
 
 use std::fs;
 use std::path::PathBuf;
@@ -14,18 +14,19 @@ use super::bundle::NAME;
 use super::defaults::{self, Leaving, Reset};
 use super::journal::{self, Scope};
 use super::target::{self, Target};
+use super::unrecorded::Unrecorded;
 use super::{Observer, Request, Step, checkpoint, command};
 use crate::dsh::find;
 use crate::dsh::manifest::Entry;
 use crate::dsh::profile::{DESKTOP, MANIFEST, Profile};
 use crate::dsh::writer_lock::WriterLock;
-use crate::error::{Exit, IoContext, Result};
-use crate::store::receipt::Receipt;
-use crate::store::{Store, files, lock, own_copy};
+use crate::error::{Error, Exit, Result};
+use crate::store::receipt::{self, Receipt};
+use crate::store::{Store, contents, files, lock, own_copy};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Extent {
-    /// Every profile that has a receipt, in any home.
+    /// Every profile that has the plugin, in any home.
     pub all: bool,
     pub purge: bool,
 }
@@ -56,7 +57,17 @@ pub fn remove(
     extent: Extent,
     observer: &dyn Observer,
 ) -> Result<Removal> {
-    let chosen = choose(request, extent, &Receipt::all(store)?)?;
+    let mut unrecorded = Unrecorded::find(store, request)?;
+    let chosen = choose(request, extent, &Receipt::all(store)?, &unrecorded)?;
+    let receipt_file = |profile: &Profile| receipt::path(store, &profile.home, &profile.name);
+    unrecorded.stray_receipts.retain(|file| chosen.iter().all(|it| receipt_file(&it.0) != *file));
+    if let Some(file) = unrecorded.stray_receipts.first().filter(|_| extent.purge) {
+        let message =
+            format!("`{}` cannot be read, so its profile may need the store", file.display());
+        return Err(Error::new(Exit::Usage, message).hint(
+            "remove the plugin from that profile, or delete the file if the profile is gone",
+        ));
+    }
     chosen.iter().try_for_each(|(profile, _)| target::refuse_acting_for_another(store, profile))?;
     let has_store = lock::path(store).exists();
     let has_work = has_store || chosen.iter().any(|(it, _)| has_bundle(it) || journal::is_open(it));
@@ -71,10 +82,9 @@ pub fn remove(
         if writes {
             journal::recover(profile, observer)?;
         }
-        let receipt = receipts.iter().find(|it| it.is_for(&profile.home, &profile.name));
         let removed = profile.manifest()?.entry(NAME) != Entry::default();
         // After a removal in DSH's own page, the defaults are still ours to reset.
-        let leaving = (removed || receipt.is_some()).then(|| Leaving {
+        let leaving = (removed || receipt_file(profile).exists()).then(|| Leaving {
             used_elsewhere: profile.siblings().iter().any(stays),
             ..Leaving::ours(store, profile)
         });
@@ -88,12 +98,13 @@ pub fn remove(
             if leaving.is_some_and(|leaving| !leaving.used_elsewhere) {
                 delete_our_presets(profile)?;
             }
-            receipt.map_or(Ok(()), |receipt| receipt.delete(store))?;
+            files::remove(&receipt_file(profile))?;
         }
         profiles.push(Removed { profile: profile.clone(), removed, resets: edits.resets });
     }
 
-    let remaining: Vec<_> = receipts.iter().map(Profile::of).filter(stays).collect();
+    let users = receipts.iter().map(Profile::of).chain(unrecorded.profiles());
+    let remaining: Vec<_> = users.filter(stays).collect();
     let purged = extent.purge && has_work && remaining.is_empty();
     if let Some(held) = held.filter(|_| purged) {
         purge(store, held)?;
@@ -112,11 +123,13 @@ fn choose(
     request: &Request,
     extent: Extent,
     receipts: &[Receipt],
+    unrecorded: &Unrecorded,
 ) -> Result<Vec<(Profile, Option<Target>)>> {
     if extent.all {
-        let each = receipts.iter().map(|receipt| {
-            let request = Request { dsh_home: Some(receipt.dsh_home.clone()), ..request.clone() };
-            (Profile::of(receipt), Target::find(&receipt.profile, &request, receipts).ok())
+        let each = receipts.iter().map(Profile::of).chain(unrecorded.profiles()).map(|profile| {
+            let request = Request { dsh_home: Some(profile.home.clone()), ..request.clone() };
+            let target = Target::find(&profile.name, &request, receipts).ok();
+            (profile, target)
         });
         return Ok(each.collect());
     }
@@ -186,14 +199,11 @@ fn purge(store: &Store, held: lock::Lock) -> Result<()> {
         let aside = format!("dsh-codex-setup-{}.old", std::process::id());
         let _ = fs::rename(&running, std::env::temp_dir().join(aside));
     }
-    for entry in fs::read_dir(store.root()).at("read", store.root())?.flatten() {
-        if entry.path() != lock::path(store) {
-            files::remove(&entry.path())?;
-        }
-    }
+    let (ours, _) = contents::sort(store);
+    ours.iter().filter(|it| **it != lock::path(store)).try_for_each(|it| files::remove(it))?;
     files::remove(&lock::path(store))?;
     // Windows may keep a deleted file in its folder until it is closed.
     drop(held);
-    let _ = fs::remove_dir(store.root());
+    contents::remove_empty_folders(store);
     Ok(())
 }

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::bundle::{self, NAME};
 use super::codex_choice::Codex;
+use super::unrecorded::{Install, Unrecorded};
 use super::{Request, defaults, journal};
 use crate::VERSION;
 use crate::dsh::find;
@@ -24,6 +25,8 @@ pub struct Status {
     pub version: &'static str,
     pub store: PathBuf,
     pub profiles: Vec<Installation>,
+    /// Those whose profile was not found.
+    pub unreadable_receipts: Vec<PathBuf>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -33,10 +36,11 @@ pub struct Installation {
     pub profile: Profile,
     pub state: State,
     pub version: Version,
-    pub dsh: PathBuf,
+    /// Only the receipt knows this and `codex_version`.
+    pub dsh: Option<PathBuf>,
     pub sidecar: PathBuf,
     pub codex: PathBuf,
-    pub codex_version: Version,
+    pub codex_version: Option<Version>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -44,7 +48,7 @@ pub struct Installation {
 pub enum State {
     Installed,
     SwitchedOff,
-    /// A file of the bundle, the sidecar or Codex is missing or has changed.
+    /// A file of the bundle, the sidecar, Codex or the receipt is missing or has changed.
     Damaged,
     /// A run is changing the profile, or was killed while it did.
     Interrupted,
@@ -53,31 +57,54 @@ pub enum State {
 }
 
 pub fn status(store: &Store, request: &Request) -> Result<Status> {
-    let profiles: Vec<_> = (receipts(store, request)?.into_iter())
+    let mut profiles: Vec<_> = (receipts(store, request)?.into_iter())
         .map(|receipt| Installation {
             profile: Profile::of(&receipt),
             state: State::of(store, &receipt),
             version: receipt.version,
-            dsh: receipt.dsh,
+            dsh: Some(receipt.dsh),
             sidecar: receipt.sidecar,
             codex: receipt.codex,
-            codex_version: receipt.codex_version,
+            codex_version: Some(receipt.codex_version),
         })
         .collect();
+    let Unrecorded { installs, stray_receipts } = unrecorded(store, request)?;
+    profiles.extend(installs.into_iter().map(|Install { profile, version, paths }| Installation {
+        profile,
+        state: State::Damaged,
+        version,
+        dsh: None,
+        sidecar: paths.sidecar,
+        codex: paths.codex,
+        codex_version: None,
+    }));
     let whole =
         || profiles.iter().filter(|it| matches!(it.state, State::Installed | State::SwitchedOff));
     let installed = whole().next().is_some()
         && request.profiles.iter().all(|name| whole().any(|it| it.profile.name == *name));
-    Ok(Status { installed, version: VERSION, store: store.root().to_owned(), profiles })
+    let store = store.root().to_owned();
+    Ok(Status { installed, version: VERSION, store, profiles, unreadable_receipts: stray_receipts })
 }
 
 /// The receipts of the profiles and the home that `request` names; by default, all.
 pub(super) fn receipts(store: &Store, request: &Request) -> Result<Vec<Receipt>> {
+    let is_named = named_by(request)?;
+    Ok(Receipt::all(store)?.into_iter().filter(|it| is_named(&Profile::of(it))).collect())
+}
+
+/// Likewise, the installs that have no receipt.
+pub(super) fn unrecorded(store: &Store, request: &Request) -> Result<Unrecorded> {
+    let (mut found, is_named) = (Unrecorded::find(store, request)?, named_by(request)?);
+    found.installs.retain(|install| is_named(&install.profile));
+    Ok(found)
+}
+
+fn named_by(request: &Request) -> Result<impl Fn(&Profile) -> bool> {
     let home = request.dsh_home.as_deref().map(|home| find::home(Some(home))).transpose()?;
-    Ok((Receipt::all(store)?.into_iter())
-        .filter(|it| request.profiles.is_empty() || request.profiles.contains(&it.profile))
-        .filter(|it| home.as_ref().is_none_or(|home| *home == it.dsh_home))
-        .collect())
+    Ok(move |profile: &Profile| {
+        (request.profiles.is_empty() || request.profiles.contains(&profile.name))
+            && home.as_ref().is_none_or(|home| *home == profile.home)
+    })
 }
 
 impl State {

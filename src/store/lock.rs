@@ -2,32 +2,17 @@
 //! when its holder ends, however that happens.
 
 use std::fs::{self, File, TryLockError};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-use super::{HOME_VARIABLE, Store};
+use super::{HOME_VARIABLE, Store, contents};
 use crate::error::{Error, Exit, IoContext, Result};
 
 const TIMEOUT_VARIABLE: &str = "DSH_CODEX_LOCK_TIMEOUT";
 
 /// The holder may be downloading Codex over a slow line.
 const PATIENCE: Duration = Duration::from_secs(900);
-
-/// What a store can hold before its first install.
-const EARLY_ENTRIES: &[&str] = &[
-    ".DS_Store",
-    "cache",
-    "codex",
-    "codex-mode.json",
-    "logs",
-    "pins.json",
-    "policy.toml",
-    "settings.json",
-    "settings.lock",
-    "update",
-    "update.lock",
-];
 
 #[derive(Debug)]
 pub struct Lock {
@@ -82,20 +67,14 @@ fn patience() -> Result<Duration> {
     })
 }
 
-/// Pruning and purging delete what is in the store, so it must not be a folder of other things.
+/// Once a store has its lock it stays one, whatever its owner puts beside our files.
 fn refuse_foreign_folder(store: &Store) -> Result<()> {
-    let is_ours = |path: &Path| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        EARLY_ENTRIES.contains(&&*name) || name.starts_with(".tmp")
+    let is_new = !store.is_usual() && !path(store).exists();
+    let Some(other) = is_new.then(|| contents::first_foreign(store)).flatten() else {
+        return Ok(());
     };
-    let mut entries = fs::read_dir(store.root()).into_iter().flatten().flatten();
-    match entries.find(|entry| !is_ours(&entry.path())) {
-        Some(entry) if !store.is_usual() && !path(store).exists() => {
-            let (root, name) = (store.root().display(), entry.file_name());
-            let message = format!("`{root}` holds other files, such as `{}`", name.display());
-            Err(Error::new(Exit::Usage, message)
-                .hint(format!("set `{HOME_VARIABLE}` to a new or empty folder")))
-        }
-        _ => Ok(()),
-    }
+    let (root, name) = (store.root(), other.strip_prefix(store.root()).unwrap_or(&other));
+    let message = format!("`{}` holds other files, such as `{}`", root.display(), name.display());
+    Err(Error::new(Exit::Usage, message)
+        .hint(format!("set `{HOME_VARIABLE}` to a new or empty folder")))
 }

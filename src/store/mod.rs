@@ -1,8 +1,10 @@
 //! Our folder on disk: versions, receipts, lock and settings.
 
 pub mod app_bundle;
+pub mod contents;
 pub mod files;
 pub mod lock;
+pub mod log;
 pub mod machine;
 pub mod own_copy;
 pub mod policy;

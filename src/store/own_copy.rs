@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Store, files};
+use super::{Store, contents, files};
 use crate::VERSION;
 use crate::error::{IoContext, Result};
 
@@ -150,5 +150,5 @@ fn versions_dir(store: &Store) -> PathBuf {
 }
 
 fn folders(store: &Store) -> impl Iterator<Item = PathBuf> {
-    fs::read_dir(versions_dir(store)).into_iter().flatten().flatten().map(|entry| entry.path())
+    contents::versioned(&versions_dir(store))
 }

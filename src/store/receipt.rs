@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 
 use super::own_copy::OwnCopy;
 use super::{Store, files};
-use crate::error::{Error, Exit, Result};
+use crate::error::{Error, Exit, IoContext, Result};
 
 const FORMAT: u64 = 1;
 
@@ -70,21 +70,30 @@ pub struct Retired {
 }
 
 impl Receipt {
-    /// Every readable receipt. A damaged one counts as none, and the next install writes it anew.
+    /// Every readable receipt. The next install into its profile writes a damaged one anew.
     pub fn all(store: &Store) -> Result<Vec<Self>> {
         let mut receipts: Vec<Self> = Vec::new();
-        for entry in fs::read_dir(folder(store)).into_iter().flatten().flatten() {
-            let path = entry.path();
-            if path.extension().is_some_and(|extension| extension == "json") {
-                receipts.extend(Self::parse(&fs::read(&path).unwrap_or_default())?);
-            }
+        for file in files_in(store)? {
+            receipts.extend(Self::parse(&fs::read(&file).unwrap_or_default())?);
         }
         receipts.sort_by(|a, b| (&a.dsh_home, &a.profile).cmp(&(&b.dsh_home, &b.profile)));
         Ok(receipts)
     }
 
+    /// The files that [`Self::all`] passes over. Their profiles may use anything in the store.
+    pub fn unreadable(store: &Store) -> Result<Vec<PathBuf>> {
+        let is_read = |file: &PathBuf| {
+            matches!(Self::parse(&fs::read(file).unwrap_or_default()), Ok(Some(_)))
+        };
+        Ok(files_in(store)?.into_iter().filter(|file| !is_read(file)).collect())
+    }
+
     pub fn parse(bytes: &[u8]) -> Result<Option<Self>> {
-        let Ok(value) = serde_json::from_slice::<Value>(bytes) else { return Ok(None) };
+        let Ok(value) =
+            serde_json::from_slice::<Value>(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes))
+        else {
+            return Ok(None);
+        };
         if value["format"].as_u64().is_some_and(|format| format > FORMAT) {
             return Err(Error::new(Exit::Usage, "a newer release has installed into this store")
                 .hint("run the installed `dsh-codex-setup` instead of this copy"));
@@ -96,11 +105,10 @@ impl Receipt {
         let mut value = serde_json::to_value(self)
             .map_err(|error| Error::caused(Exit::Usage, "could not write the receipt", &error))?;
         value["format"] = json!(FORMAT);
-        files::write_atomic(&self.path(store), format!("{value:#}\n").as_bytes())
-    }
-
-    pub fn delete(&self, store: &Store) -> Result<()> {
-        files::remove(&self.path(store))
+        files::write_atomic(
+            &path(store, &self.dsh_home, &self.profile),
+            format!("{value:#}\n").as_bytes(),
+        )
     }
 
     pub fn is_for(&self, dsh_home: &Path, profile: &str) -> bool {
@@ -115,12 +123,21 @@ impl Receipt {
             |old: &Retired| now.as_second().saturating_sub(old.retired_at) < RETIREMENT.as_secs();
         std::iter::once(latest).chain(retired.into_iter().filter(recent)).collect()
     }
+}
 
-    fn path(&self, store: &Store) -> PathBuf {
-        let profile_dir = self.dsh_home.join(&self.profile);
-        let digest = Sha256::digest(profile_dir.as_os_str().as_encoded_bytes());
-        folder(store).join(format!("{}-{}.json", self.profile, hex::encode(&digest[..6])))
+/// Where the receipt of a profile is, or would be.
+pub fn path(store: &Store, dsh_home: &Path, profile: &str) -> PathBuf {
+    let digest = Sha256::digest(dsh_home.join(profile).as_os_str().as_encoded_bytes());
+    folder(store).join(format!("{profile}-{}.json", hex::encode(&digest[..6])))
+}
+
+fn files_in(store: &Store) -> Result<Vec<PathBuf>> {
+    let folder = folder(store);
+    if !folder.exists() {
+        return Ok(Vec::new());
     }
+    let paths = fs::read_dir(&folder).at("read", &folder)?.flatten().map(|entry| entry.path());
+    Ok(paths.filter(|path| path.extension().is_some_and(|it| it == "json")).collect())
 }
 
 fn folder(store: &Store) -> PathBuf {

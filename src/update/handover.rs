@@ -10,6 +10,7 @@ use serde::Deserialize;
 
 use super::Job;
 use crate::error::{Error, Exit, IoContext, Result};
+use crate::setup::ONE_RUN_PROXY_VARIABLE;
 use crate::store::receipt::Receipt;
 use crate::store::{HOME_VARIABLE, Store, own_copy};
 
@@ -27,6 +28,7 @@ pub fn install<'a>(
         let mut command = command(job, executable);
         command.args(["install", "--profile", &receipt.profile]).args(flags);
         command.arg("--dsh-home").arg(&receipt.dsh_home);
+        command.envs(job.request.proxy.iter().map(|proxy| (ONE_RUN_PROXY_VARIABLE, proxy)));
         first_failure = first_failure.and(finish(command).map_err(|error| Error {
             message: format!("could not switch profile `{}`: {}", receipt.profile, error.message),
             ..error
@@ -39,6 +41,7 @@ pub fn install<'a>(
 pub fn move_pin(job: &Job, executable: &Path) -> Result<()> {
     let mut command = command(job, executable);
     command.args(["update", "--move-pin"]);
+    command.args(job.request.proxy.iter().flat_map(|proxy| ["--proxy", proxy]));
     finish(command)
 }
 
@@ -57,7 +60,6 @@ fn command(job: &Job, executable: &Path) -> Command {
     command.arg("--json").env(HOME_VARIABLE, job.store.root());
     for (flag, value) in [
         ("--registry", request.registry.as_deref().map(OsStr::new)),
-        ("--proxy", request.proxy.as_deref().map(OsStr::new)),
         ("--offline", request.offline.as_deref().map(Path::as_os_str)),
         ("--policy", request.policy.as_deref().map(Path::as_os_str)),
     ] {

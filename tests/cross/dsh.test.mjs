@@ -27,15 +27,38 @@ async function ask(provider) {
 }
 
 test('the executable installs into DSH, with the default Codex', async () => {
-  const { stdout } = succeeded(await windows.setup(['--dsh', dsh, '--profile', 'headless', '--json']))
+  const { stdout } = succeeded(
+    await windows.setup(['--dsh', dsh, '--profile', 'headless', '--json']),
+  )
   const [{ action, codex }] = JSON.parse(stdout).profiles
   assert.deepEqual([action, codex.version], ['install', codexVersions[0]])
+})
+
+test("`doctor` runs a command in Codex's sandbox, and leaves the user's own choice alone", async () => {
+  const sandbox = async () => {
+    const { stdout } = await windows.setup(['doctor', '--json'])
+    return JSON.parse(stdout).profiles[0].checks.find(({ link }) => link === 'sandbox')
+  }
+  const { state, summary, detail } = await sandbox()
+  assert.deepEqual(
+    [state, summary],
+    ['ok', 'a command runs in the one that needs no administrator'],
+    detail,
+  )
+  const file = `${windows.home}\\.codex\\config.toml`
+  const config = windows.read(file)
+  windows.write(file, `${config}[windows]\nsandbox = "elevated"\n`)
+  const chosen = await sandbox()
+  windows.write(file, config)
+  assert.deepEqual([chosen.state, /configuration chooses/.test(chosen.summary)], ['problem', true])
 })
 
 // DSH's shell is PowerShell, which Wine lacks.
 test("on the provider Codex, the model answers with what DSH's tool has read", async () => {
   windows.model.script = ({ tools, toolResult }) =>
-    tools.length === 0 || toolResult ? say(`It is ${toolResult}`) : call('read', { file_path: 'value.txt' })
+    tools.length === 0 || toolResult
+      ? say(`It is ${toolResult}`)
+      : call('read', { file_path: 'value.txt' })
   const { stdout, value } = await ask('codex-local')
   assert.ok(stdout.includes(value), stdout)
 })

@@ -29,7 +29,12 @@ export async function createWindows(extraEnv = {}) {
   const prefix = join(dir, 'prefix')
   // Links for the system's 700 MB, which nothing changes; copies for the registry.
   execFileSync('cp', ['-al', join(cross, 'prefix'), prefix])
-  execFileSync('sh', ['-c', 'cp --remove-destination "$0"/*.reg "$1"', join(cross, 'prefix'), prefix])
+  execFileSync('sh', [
+    '-c',
+    'cp --remove-destination "$0"/*.reg "$1"',
+    join(cross, 'prefix'),
+    prefix,
+  ])
   const registry = await startRegistry()
   const model = await startModel()
   const env = {

@@ -80,20 +80,19 @@ test('a replacement that is cancelled brings the peer and its dependencies back'
   assert.equal((await held.kill('SIGINT')).code, 130)
   assert.deepEqual(web.snapshot(), before)
   assert.deepEqual(needed.map(existsSync), [true, true])
+  assert.ok(!existsSync(join(world.store, 'settings.json')))
 })
 
 test("--replace carries the peer's settings, and its session goes on", async () => {
   const [done] = (await report(world, ['--replace'])).profiles
   assert.deepEqual([done.replaced, done.droppedSettings], [[peer], ['maxStderrBytes']])
-  assert.deepEqual(stored('settings.json'), {
-    format: 1,
-    modelProvider: 'scripted',
-    timeoutMs: 123_000,
-  })
+  assert.deepEqual(done.carriedValues, { modelProvider: 'scripted', timeoutMs: 123_000 })
+  assert.ok(!existsSync(join(world.store, 'settings.json')))
   assert.deepEqual(Object.keys(web.manifest().dependencies), [ours])
   assert.equal(existsSync(join(web.dir, 'node_modules', peer)), false)
 
   const dsh = await startWeb(world)
+  assert.equal((await dsh.ask('settings')).values.timeoutMs, 123_000)
   await dsh.call('session.history', { sessionId })
   assert.match((await dsh.prompt(sessionId, 'and now medlar')).text, /quince[^]*medlar/)
   await dsh.stop()
@@ -119,7 +118,7 @@ test('in the App, a yes replaces the other three and resets the defaults that na
     command: codex
     model: gpt-5.5
 - id: codex-relay
-  config: { permissionMode: never }
+  config: { permissionMode: dangerously-bypass-approvals-and-sandbox }
 `
   const permission = (preset) => `- id: permission\n  config:\n    defaultPreset: ${preset}\n`
   const preset = '- id: agent-preset-registry\n  config:\n    selectedDefault: codex\n'
@@ -132,11 +131,21 @@ test('in the App, a yes replaces the other three and resets the defaults that na
     JSON.stringify({ global: { enabled: true } }),
   )
 
+  const held = await startHeld(world, 'changed', ['--dsh', app.root, '--yes'])
+  assert.equal((await held.kill('SIGINT')).code, 130)
+  assert.equal(desktop.read('cordis.patch.yml'), theirs + preset + permission('codex-read-only'))
+  assert.ok(!existsSync(join(world.store, 'codex-mode.json')))
+
+  const planned = await world.setup(['--dsh', app.root, '--replace', '--dry-run'])
+  assert.match(
+    planned.stdout,
+    /carry over the settings model = "gpt-5.5"\n.*behind .* permissionMode/,
+  )
   const [done] = (await report(world, ['--dsh', app.root, '--yes'])).profiles
+  const ourRow = '- {"id":"dsh-codex","config":{"model":"gpt-5.5"}}\n'
   assert.deepEqual(done.replaced.toSorted(), names.toSorted())
   assert.deepEqual(desktop.bundles(), ['@deepseek-ai/dsh-base', ours])
-  assert.equal(desktop.read('cordis.patch.yml'), theirs + permission('read-only'))
-  const { model, relay, command } = stored('settings.json')
-  assert.deepEqual([model, relay, command], ['gpt-5.5', { permissionMode: 'never' }, undefined])
+  assert.equal(desktop.read('cordis.patch.yml'), theirs + permission('read-only') + ourRow)
+  assert.ok(!existsSync(join(world.store, 'settings.json')))
   assert.equal(stored('codex-mode.json').enabled, true)
 })

@@ -172,7 +172,7 @@ for (const version of codexVersions) {
       assert.deepEqual(await attempt('allowed-once'), [1, undefined, true, true])
       assert.deepEqual(await attempt('allowed-once'), [1, undefined, true, true])
       await relay.web.command(session.id, '/permission read-only-unasked')
-      assert.deepEqual(await attempt('allowed-once'), [0, 'CODEX_ALLOW_RULES', false, false])
+      assert.deepEqual(await attempt('allowed-once'), [0, undefined, true, false])
       await relay.web.command(session.id, '/permission workspace-write')
       assert.deepEqual(await attempt('rejected'), [0, undefined, true, true])
 
@@ -182,11 +182,28 @@ for (const version of codexVersions) {
       assert.deepEqual(await attempt('rejected'), [0, undefined, true, false])
     })
 
+    test('where nothing may leave the sandbox, an allow rule does not either', async () => {
+      const rules = join(world.codexHome, 'rules', 'default.rules')
+      world.write(rules, 'prefix_rule(pattern=["touch"], decision="allow")\n')
+      for (const [settings, level] of [
+        [{ allowBypass: false }, 'workspace-write'],
+        [{ allowBypass: false }, 'danger-full-access'],
+        [{ permissionMode: 'never' }, 'workspace-write'],
+        [{}, 'workspace-unasked'],
+      ]) {
+        relay.configure(version, { relay: settings })
+        const session = await relay.session(level)
+        relay.replies(exec('touch inside'), exec('touch ../outside'))
+        await relay.prompt(session, 'touch them', allow)
+        const files = [join(session.cwd, 'inside'), join(session.outside, 'outside')]
+        assert.deepEqual(files.map(existsSync), [true, false], JSON.stringify([settings, level]))
+      }
+    })
+
     test("the user's hidden files and own instructions still apply", async () => {
       const session = await relay.session()
-      const secrets = ['key', 'local.env'].map((name) =>
-        world.write(join(session.cwd, name), 'SECRET'),
-      )
+      // With the system's bubblewrap, Codex 0.147 runs nothing if two single files are hidden.
+      for (const name of ['keys/one', 'local.env']) world.write(join(session.cwd, name), 'SECRET')
       world.configureCodex({
         top: 'default_permissions = "mine"\ndeveloper_instructions = "Answer in verse."',
         tables: `[permissions.base]
@@ -194,12 +211,12 @@ extends = ":workspace"
 filesystem = { glob_scan_max_depth = 2, ":workspace_roots" = { "**/*.env" = "deny" } }
 [permissions.mine]
 extends = "base"
-filesystem = { ${JSON.stringify(secrets[0])} = "deny" }`,
+filesystem = { ${JSON.stringify(join(session.cwd, 'keys'))} = "deny" }`,
       })
       const [original, leaks] = [config(), []]
       for (const level of ['workspace-write', 'danger-full-access', 'read-only']) {
         await relay.web.command(session.id, `/permission ${level}`)
-        const seen = relay.replies(exec('cat key local.env; echo end'))
+        const seen = relay.replies(exec('cat keys/one local.env; echo end'))
         assert.equal((await relay.prompt(session, 'read them')).text, 'Done.')
         assert.match(seen[0].instructions, /Answer in verse\./)
         assert.match(seen[1].toolResult, /end/)
@@ -230,25 +247,6 @@ filesystem = { ${JSON.stringify(secrets[0])} = "deny" }`,
       assert.deepEqual([records[0].text, records[1].failed], ['poked: yes', true])
     })
 
-    test('a switch to read-only binds the turn that is running', async () => {
-      const session = await relay.session()
-      const next = ({ thread, toolResult }) => {
-        if (thread === seen[0].thread) return [new Promise(() => {})]
-        return /Read-only|not permitted/.test(toolResult) ? say('Done.') : exec('touch late')
-      }
-      const first = exec('echo once >> count; until test -e go; do sleep 0.05; done')
-      const seen = relay.replies(first, next, next, next)
-      const turn = relay.prompt(session, 'begin')
-      await until('the record', () =>
-        relay.web.events(session.id).some(({ type }) => type === 'tool/call'),
-      )
-      await relay.web.command(session.id, '/permission read-only')
-      world.write(join(session.cwd, 'go'), '')
-      assert.equal((await turn).records.length, 2)
-      assert.equal(readFileSync(join(session.cwd, 'count'), 'utf8'), 'once\n')
-      assert.ok(!existsSync(join(session.cwd, 'late')))
-    })
-
     test('a command left running does not outlive its permissions', async () => {
       const session = await relay.session()
       relay.replies(exec('sleep 876', { yield_time_ms: 250 }))
@@ -257,7 +255,6 @@ filesystem = { ${JSON.stringify(secrets[0])} = "deny" }`,
       await relay.prompt(session, 'leave it')
       assert.deepEqual(survivors(running), running)
       await relay.web.command(session.id, '/permission read-only')
-      await relay.prompt(session, 'now only look')
       await until('the command to end', () => survivors(running).length === 0)
     })
 

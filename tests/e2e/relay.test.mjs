@@ -85,7 +85,9 @@ for (const version of codexVersions) {
       const sent = JSON.stringify(seen[0].body)
       assert.ok(sent.includes('data:image/') && sent.includes(session.cwd))
       assert.match(seen[0].instructions, /inside DeepSeek Harness/)
-      assert.ok(!/todo_write|codex_command|spawn_agent/.test(sent))
+      assert.ok(
+        !/todo_write|codex_command|spawn_agent|create_goal|You are (an AI agent|DSH)/.test(sent),
+      )
     })
 
     test('the thread stays warm, and a fork is rebuilt from the log', async () => {

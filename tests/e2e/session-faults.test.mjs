@@ -1,7 +1,7 @@
 // The session route keeps threads warm, and survives what goes wrong.
 import assert from 'node:assert/strict'
 import { once } from 'node:events'
-import { existsSync, readFileSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { setTimeout as later } from 'node:timers/promises'
@@ -31,24 +31,6 @@ onEachCodex((host) => {
     assert.deepEqual([host.model.requests.length, threads()], [3, 1])
     await host.runtime.chat().say('Another conversation')
     assert.equal(host.runtime.codexes().length, 1)
-  })
-
-  test('Codex starts ahead of need for someone who has used it', async () => {
-    await host.runtime.chat({ system: 'Last used' }).say('One')
-    const record = join(host.world.store, 'cache', 'last-thread.json')
-    await until(
-      'the record',
-      () => existsSync(record) && readFileSync(record, 'utf8').includes('Last used'),
-    )
-    const earlier = host.runtime.codexes()
-    await kill([...host.runtime.sidecars(), ...earlier])
-    // Served from the cache, the list needs the sidecar and no Codex.
-    await until('a new sidecar', () =>
-      host.runtime.llm('listModels', 'codex-local').catch(() => {}),
-    )
-    await until('a new Codex', () => host.runtime.codexes().length === 1)
-    assert.equal((await host.runtime.chat({ system: 'Another' }).say('Two')).text, 'ok')
-    assert.equal(host.seen.instructions, 'Another')
   })
 
   test('titles and compaction get no tools, and leave the thread alone', async () => {

@@ -5,7 +5,8 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { asOnOldHost, assistantMessage, resultMessage } from '../support/chat.mjs'
 import { text, tool, userMessage } from '../support/chat.mjs'
-import { call, completed, cut, output, say, textOf, think } from '../support/model.mjs'
+import { codexVersions } from '../support/fixtures.mjs'
+import { call, completed, cut, output, pause, say, textOf, think } from '../support/model.mjs'
 import { noisePng } from '../support/png.mjs'
 import { historyOf, kill, onEachCodex } from '../support/session.mjs'
 
@@ -159,6 +160,31 @@ onEachCodex((host) => {
     host.runtime.configure({})
     assert.equal((await chat.results('ran').step()).text, 'ok')
     assert.equal(host.seen.toolResult, 'ran')
+  })
+
+  test('a second call that takes the model long to write is not lost', async () => {
+    const chat = host.runtime.chat({ model: PARALLEL_MODEL })
+    const numbers = ({ calls }) => calls.map((one) => JSON.parse(one.arguments).n)
+    const slowly = (ms) => [call('echo', { n: 1 }), pause(ms), call('echo', { n: 2 })]
+    if (host.version === codexVersions[0]) {
+      host.replies(slowly(25_000))
+      assert.deepEqual(numbers(await chat.say('Go')), [1, 2])
+      await chat.results().step()
+      assert.equal(host.seen.thread, host.model.requests[0].thread)
+    }
+
+    // Past half of this limit Codex is asked whether its stream is alive, which costs the thread.
+    host.runtime.configure({ timeoutMs: 6000 })
+    host.model.requests.length = 0
+    host.replies(slowly(4500))
+    assert.deepEqual(numbers(await chat.say('Again')), [1, 2])
+    await chat.results('first', 'second').step()
+    assert.deepEqual(host.seen.history.slice(-2).map(textOf), ['first', 'second'])
+    assert.equal(host.model.requests.length, 2)
+
+    host.runtime.configure({ timeoutMs: 2000 })
+    host.replies([call('echo', { n: 1 }), new Promise(() => {})])
+    assert.equal((await chat.say('Once more')).failure.code, 'TIMEOUT')
   })
 
   test('every tool name works, under an alias that does not depend on the other tools', async () => {

@@ -8,6 +8,7 @@ import { codexVersions, executable, platform } from '../support/fixtures.mjs'
 import { call, say } from '../support/model.mjs'
 import { startWithMachineCopy, withoutMounts } from '../support/mounts.mjs'
 import { run, start, succeeded, until } from '../support/processes.mjs'
+import { startProxy } from '../support/proxy.mjs'
 import {
   buildOlder,
   currentVersion,
@@ -197,6 +198,18 @@ test('`notify` offers a release and fetches only its manifest', async () => {
   assert.deepEqual(releases.requests, ['update.json'])
 })
 
+test("a failed check keeps a mirror's token out of the log, the page and the reports", async (t) => {
+  const address = `${world.registry.url.replace('//', '//me:SECRET@')}/SECRET/?token=SECRET`
+  t.mock.property(world.env, 'DSH_CODEX_UPDATE_URL', address)
+  fs.rmSync(join(world.store, 'update', 'last-check'))
+  await withSidecar('notify', async ({ lastError }, sidecar) => {
+    assert.match(lastError, /update\.json answered 404/)
+    const log = fs.readFileSync(join(world.store, 'logs', 'bridge.log'), 'utf8')
+    assert.match(log, /update: failed: Network/)
+    assert.doesNotMatch(lastError + log + (await sidecar.call('control.report')), /SECRET/)
+  })
+})
+
 test('a kill at any step leaves a working version, and the next run finishes', async () => {
   publish()
   for (const checkpoint of ['update-staged', 'update-recorded', 'store-filled']) {
@@ -234,11 +247,15 @@ test('an update reaches every profile and the copy that was typed, while a turn 
   succeeded(await setup(['--profile', 'web']))
   const downloaded = join(world.home, 'dsh-codex-setup')
   fs.copyFileSync(older, downloaded)
+  const { url, close } = await startProxy(new URL(world.env.DSH_CODEX_UPDATE_URL).port)
+  world.onClose(close)
+  const proxy = ['--proxy', url]
   let update
-  await assertTurnWorks(() => (update = setup(['update'], downloaded)))
+  await assertTurnWorks(() => (update = setup(['update', ...proxy], downloaded)))
   assert.match(succeeded(await update).stdout, /Updated to .*\n[^]*`headless`, `web`/)
   await assertInstalled(currentVersion)
   assert.equal(await versionOf(downloaded), currentVersion)
+  assert.equal(readJson(world.store, 'settings.json').proxy, undefined)
   await assertTurnWorks()
 })
 

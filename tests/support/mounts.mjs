@@ -18,16 +18,17 @@ function startMounted(world, script, value, command, options = {}) {
   })
 }
 
-/** Starts `command` on a machine where `folder` is `dsh-codex-setup` inside `parent`. */
-function startWithOurFolder(parent, world, folder, command, options) {
-  const script = `mkdir -p "$0.parent/dsh-codex-setup"
+/** Starts `command` on a machine where `folder` is `name` inside `parent`. */
+function startWithFolder(parent, name, world, folder, command, options) {
+  const script = `mkdir -p "$0.parent/${name}"
     mount -t overlay overlay -o "lowerdir=$0.parent:${parent}" ${parent}
-    mount --bind "$0" ${parent}/dsh-codex-setup`
+    mount --bind "$0" ${parent}/${name}`
   return startMounted(world, script, folder, command, options)
 }
 
-export const startWithPolicy = (...args) => startWithOurFolder('/etc', ...args)
-export const startWithMachineCopy = (...args) => startWithOurFolder('/opt', ...args)
+export const startWithPolicy = (...args) => startWithFolder('/etc', 'dsh-codex-setup', ...args)
+export const startWithMachineCopy = (...args) => startWithFolder('/opt', 'dsh-codex-setup', ...args)
+export const startWithManagedCodex = (...args) => startWithFolder('/etc', 'codex', ...args)
 
 /** Starts `command` with `folder` on a disk of `megabytes`. */
 export function startOnSmallDisk(world, folder, megabytes, command, options) {

@@ -39,6 +39,7 @@ pub(super) async fn dispatch(
         "settings" => json!(settings::view(bridge)?),
         "settings.set" => {
             let view = settings::change(bridge, decode(params)?)?;
+            bridge.relay.review_turns();
             bridge.outbox.announce("models").await;
             json!(view)
         }

@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::codex::app_server::ServerError;
+use crate::codex::managed::Managed;
 use crate::store::settings::{PermissionMode, RelaySettings};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Sandbox {
     ReadOnly,
@@ -24,6 +26,8 @@ pub struct SessionLevel {
     pub asks: bool,
     /// The preset is Auto review, whose approval policy differs between DSH's releases.
     pub auto_review: bool,
+    /// DSH's plan mode is on.
+    pub planning: bool,
     pub writable_roots: Vec<PathBuf>,
 }
 
@@ -39,6 +43,8 @@ pub enum Reviewer {
 pub struct Access {
     pub sandbox: Sandbox,
     pub reviewer: Reviewer,
+    /// Whether an allow rule of Codex's may take a command out of the sandbox.
+    pub rules_may_escape: bool,
     writable_roots: Vec<PathBuf>,
 }
 
@@ -46,6 +52,7 @@ impl Access {
     pub fn decide(settings: &RelaySettings, session: &SessionLevel) -> Self {
         let mode = settings.permission_mode;
         let reviewer = match mode {
+            _ if session.planning => Reviewer::Nobody,
             PermissionMode::Inherit if session.asks => Reviewer::User,
             PermissionMode::ApproveForMe => Reviewer::Codex,
             _ => Reviewer::Nobody,
@@ -53,23 +60,52 @@ impl Access {
         // Without a sandbox nothing comes up for review, and DSH cannot see Codex's commands first.
         let reviewed = session.asks || session.auto_review || reviewer == Reviewer::Codex;
         let sandbox = match (mode, session.sandbox) {
+            _ if session.planning => Sandbox::ReadOnly,
             (PermissionMode::DangerouslyBypassApprovalsAndSandbox, _) => Sandbox::DangerFullAccess,
             (_, Sandbox::DangerFullAccess) if reviewed => Sandbox::WorkspaceWrite,
             (_, sandbox) => sandbox,
         };
         let sandbox =
             if settings.allow_bypass { sandbox } else { sandbox.min(Sandbox::WorkspaceWrite) };
-        Self { sandbox, reviewer, writable_roots: session.writable_roots.clone() }
+        let rules_may_escape = sandbox == Sandbox::DangerFullAccess
+            || (settings.allow_bypass && reviewer != Reviewer::Nobody);
+        Self { sandbox, reviewer, rules_may_escape, writable_roots: session.writable_roots.clone() }
+    }
+
+    /// Whether all that `other` allows is allowed here too.
+    pub fn covers(&self, other: &Self) -> bool {
+        self.sandbox == Sandbox::DangerFullAccess
+            || (self.sandbox >= other.sandbox
+                && (self.reviewer == other.reviewer || other.reviewer == Reviewer::Nobody)
+                && self.rules_may_escape >= other.rules_may_escape
+                && other.writable_roots.iter().all(|root| self.writable_roots.contains(root)))
+    }
+
+    /// Fails with the name of the administrator's list that leaves this access out.
+    pub fn check(&self, managed: &Managed) -> Result<(), ServerError> {
+        let (policy, reviewer) = self.approval();
+        let lists = [
+            ("allowedSandboxModes", json!(self.sandbox), "allowed_sandbox_modes"),
+            ("allowedApprovalPolicies", json!(policy), "allowed_approval_policies"),
+            ("allowedApprovalsReviewers", json!(reviewer), "allowed_approvals_reviewers"),
+        ];
+        let refusing = lists.into_iter().find(|(list, value, _)| !managed.allows(list, value));
+        refusing.map_or(Ok(()), |(.., setting)| Err(ServerError::Managed(setting.into())))
+    }
+
+    /// Codex's approval policy, and its reviewer.
+    fn approval(&self) -> (&'static str, &'static str) {
+        match self.reviewer {
+            Reviewer::Nobody => ("never", "user"),
+            Reviewer::User => ("on-request", "user"),
+            Reviewer::Codex => ("on-request", "auto_review"),
+        }
     }
 
     /// Sets all three permission fields of `turn/start`, so that none falls back to a default.
     /// `options` is the user's `[sandbox_workspace_write]`, but the writable folders are DSH's to say.
     pub fn apply(&self, turn: &mut Value, options: &Value) {
-        let (policy, reviewer) = match self.reviewer {
-            Reviewer::Nobody => ("never", "user"),
-            Reviewer::User => ("on-request", "user"),
-            Reviewer::Codex => ("on-request", "auto_review"),
-        };
+        let (policy, reviewer) = self.approval();
         turn["approvalPolicy"] = policy.into();
         turn["approvalsReviewer"] = reviewer.into();
         turn["sandboxPolicy"] = match self.sandbox {
@@ -90,12 +126,34 @@ impl Access {
 mod tests {
     use super::*;
 
+    fn level(sandbox: Sandbox) -> SessionLevel {
+        let writable_roots = vec!["/project".into()];
+        SessionLevel { sandbox, asks: false, auto_review: false, planning: false, writable_roots }
+    }
+
+    #[test]
+    fn a_loosening_covers_the_access_before_and_a_tightening_does_not() {
+        let asking = |sandbox| SessionLevel { asks: true, ..level(sandbox) };
+        let ascending = [
+            SessionLevel { planning: true, ..level(Sandbox::DangerFullAccess) },
+            asking(Sandbox::ReadOnly),
+            asking(Sandbox::WorkspaceWrite),
+            level(Sandbox::DangerFullAccess),
+        ]
+        .map(|level| Access::decide(&RelaySettings::default(), &level));
+        for (rank, access) in ascending.iter().enumerate() {
+            for (other_rank, other) in ascending.iter().enumerate() {
+                assert_eq!(access.covers(other), rank >= other_rank, "{access:?} {other:?}");
+            }
+        }
+    }
+
     #[test]
     fn only_the_bypass_mode_takes_the_sandbox_from_an_auto_review_session() {
         for mode in [PermissionMode::Inherit, PermissionMode::Never, PermissionMode::ApproveForMe] {
             for (asks, auto_review) in [(true, true), (true, false), (false, true)] {
-                let sandbox = Sandbox::DangerFullAccess;
-                let session = SessionLevel { sandbox, asks, auto_review, writable_roots: vec![] };
+                let session =
+                    SessionLevel { asks, auto_review, ..level(Sandbox::DangerFullAccess) };
                 let settings = RelaySettings { permission_mode: mode, ..RelaySettings::default() };
                 assert_eq!(Access::decide(&settings, &session).sandbox, Sandbox::WorkspaceWrite);
             }
@@ -104,9 +162,7 @@ mod tests {
 
     #[test]
     fn a_policy_against_the_bypass_also_binds_full_access() {
-        let sandbox = Sandbox::DangerFullAccess;
-        let session =
-            SessionLevel { sandbox, asks: false, auto_review: false, writable_roots: vec![] };
+        let session = level(Sandbox::DangerFullAccess);
         let settings = RelaySettings { allow_bypass: false, ..RelaySettings::default() };
         assert_eq!(Access::decide(&settings, &session).sandbox, Sandbox::WorkspaceWrite);
     }

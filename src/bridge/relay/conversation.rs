@@ -7,12 +7,12 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use futures_util::FutureExt;
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::access::{Access, Reviewer, Sandbox};
+use super::access::Reviewer;
 use super::activity::{Activity, Outcome, fenced, text};
+use super::enforcer::{Enforcer, Terms};
 use super::requests::{self, Need};
 use super::transcript::{Entry, Transcript};
 use crate::bridge::chunks::{Chunks, Prose};
@@ -29,13 +29,14 @@ pub struct Conversation {
     pub grounds: Grounds,
     /// The request that last read from the thread.
     pub step: u64,
-    /// DSH has rewritten its history during this turn, as a compaction does.
+    /// DSH has rewritten its history during this turn, as a compaction does, or it was stopped.
     pub diverged: bool,
     transcript: Transcript,
     waiting: VecDeque<Waiting>,
     /// The records of the last step whose results DSH has not fetched.
     unfetched: Vec<(String, Activity)>,
-    access: Option<Access>,
+    /// The latest turn's.
+    turn: Option<(Terms, Enforcer)>,
     /// The user's input that came too late for the running turn.
     unsent: Vec<Value>,
     /// What ended the wait for a record, kept for the next step to report.
@@ -50,6 +51,7 @@ pub struct Grounds {
     pub allow_rules: Vec<PathBuf>,
     /// Null without a sandbox: after one such turn a thread has forgotten them for good.
     pub denied_reads: Value,
+    pub config: Value,
 }
 
 /// A request of Codex's that needs the user.
@@ -78,7 +80,7 @@ impl Conversation {
             diverged: false,
             waiting: VecDeque::new(),
             unfetched: Vec::new(),
-            access: None,
+            turn: None,
             unsent: Vec::new(),
             broken: None,
             silence: Duration::MAX,
@@ -89,29 +91,29 @@ impl Conversation {
         self.transcript.acted
     }
 
-    /// Whether the turn has more access than `sandbox`, and all that it has done is in DSH's log.
-    pub fn can_give_way_to(&mut self, sandbox: Sandbox) -> bool {
-        if self.access.as_ref().is_none_or(|access| access.sandbox <= sandbox) {
-            return false;
-        }
-        while matches!(self.listen().now_or_never(), Some(Ok(()))) {}
-        let is_unlogged = |entry: &Entry| matches!(entry, Entry::Activity { .. } | Entry::End(_));
-        self.unfetched.is_empty() && !self.transcript.entries.iter().any(is_unlogged)
-    }
-
     /// `params` are those of `turn/start`. `silence` limits each wait for Codex.
     pub async fn begin(
         &mut self,
         params: Value,
-        access: Access,
+        terms: Terms,
         silence: Duration,
     ) -> Result<(), Failure> {
         // A shell left open keeps the sandbox that it started with, and Codex can still type in it.
-        if self.access.replace(access.clone()).is_some_and(|earlier| earlier != access) {
+        if self.turn.take().is_some_and(|(earlier, _)| !terms.access.covers(&earlier.access)) {
             self.thread.end_commands().await?;
         }
         (self.silence, self.transcript.acted) = (silence, false);
-        Ok(self.thread.start_turn(params).await?)
+        self.start_turn(params, terms).await
+    }
+
+    async fn start_turn(&mut self, params: Value, terms: Terms) -> Result<(), Failure> {
+        self.thread.start_turn(params).await?;
+        self.turn = Some((terms.clone(), Enforcer::start(terms, self.thread.brake())));
+        Ok(())
+    }
+
+    fn was_stopped(&self) -> bool {
+        self.turn.as_ref().is_some_and(|(_, enforcer)| enforcer.has_stopped())
     }
 
     /// Adds the user's input to the running turn, or to one that follows if that is over.
@@ -202,13 +204,27 @@ impl Conversation {
             Entry::Activity { call: record, activity } => {
                 self.write_out(&record, &activity, chunks, call).await;
             }
+            Entry::End(turn)
+                if self.was_stopped()
+                    && (turn["status"] != "completed" || !self.unsent.is_empty()) =>
+            {
+                // DSH gives the task back in a new step, under the terms that hold now.
+                self.diverged = true;
+                let note: Option<String> = call.ask("carryOn", ()).await?;
+                if !chunks.has_blocks() {
+                    chunks.delta(Prose::Text, &note.unwrap_or_default());
+                }
+                return Ok(Some(Ending::Done));
+            }
             Entry::End(turn) if turn["status"] != "completed" => {
                 return Err(Failure::from_codex(&turn["error"]));
             }
             Entry::End(_) if !self.unsent.is_empty() => {
                 // The model, effort and permissions of a turn carry over to the next.
                 let input = std::mem::take(&mut self.unsent);
-                self.thread.start_turn(json!({"input": input})).await?;
+                if let Some((terms, _)) = self.turn.take() {
+                    self.start_turn(json!({"input": input}), terms).await?;
+                }
             }
             Entry::End(_) if !chunks.has_blocks() && !self.has_acted() => {
                 return Err(Failure::new(
@@ -243,7 +259,8 @@ impl Conversation {
         let Some(Waiting { id, need, record }) = self.waiting.pop_front() else {
             return self.listen().await;
         };
-        let asks = self.access.as_ref().is_some_and(|access| access.reviewer == Reviewer::User);
+        let asks = !self.was_stopped()
+            && self.turn.as_ref().is_some_and(|(terms, _)| terms.access.reviewer == Reviewer::User);
         let reply = match need {
             Need::Approval { approval, allowed, declined } => {
                 let record = record.filter(|record| Some(record.as_str()) == shown);

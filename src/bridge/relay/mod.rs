@@ -2,7 +2,9 @@
 
 mod access;
 mod activity;
+mod confinement;
 mod conversation;
+mod enforcer;
 mod process;
 mod requests;
 mod rules;
@@ -11,14 +13,15 @@ mod turn;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use serde::Deserialize;
 
-use self::access::{Access, SessionLevel};
+use self::access::SessionLevel;
 use self::activity::Outcome;
 use self::conversation::{Conversation, Ending};
+use self::enforcer::Levels;
 use self::process::Process;
 use super::failure::{Code, Failure};
 use super::protocol::Call;
@@ -34,6 +37,7 @@ pub struct Relay {
     warm: WarmThreads<Conversation>,
     /// In mid-turn, between DSH's steps. Codex is at work in these, so no limit may evict them.
     working: Mutex<HashMap<String, Conversation>>,
+    levels: Levels,
 }
 
 /// What a step needs beyond the conversation.
@@ -64,7 +68,23 @@ pub struct EndParams {
     conversation: String,
 }
 
+#[derive(Debug, Deserialize)]
+pub struct LevelParams {
+    conversation: String,
+    level: SessionLevel,
+}
+
 impl Relay {
+    /// The method `relay.level`: the session's permissions have changed.
+    pub fn set_level(&self, params: LevelParams) {
+        self.levels.set(&params.conversation, params.level);
+    }
+
+    /// The settings or the login may have changed.
+    pub fn review_turns(&self) {
+        self.levels.review();
+    }
+
     /// The method `relay.record`: the result of something that Codex did. It runs nothing.
     pub async fn record(&self, call: &Call, params: RecordParams) -> Outcome {
         let Some(mut conversation) = lock(&self.working).remove(&params.conversation) else {
@@ -85,7 +105,7 @@ impl Relay {
         lock(&self.working).retain(|_, conversation| conversation.step != step);
     }
 
-    /// Makes the next turn start a new process. Turns under way finish in the old one.
+    /// Makes the next turn start a new process. The old one ends with its last turn.
     pub async fn retire(&self) {
         self.warm.clear();
         self.process.retire_if_idle_for(Duration::ZERO).await;
@@ -101,7 +121,7 @@ impl Relay {
 
 /// The method `relay.step`: runs one DSH step, sending its chunks through `call`.
 pub async fn step(
-    bridge: &Bridge,
+    bridge: &Arc<Bridge>,
     call: &Call,
     request: StepRequest,
     params: StepParams,
@@ -120,7 +140,7 @@ pub async fn step(
 }
 
 async fn run_step(
-    bridge: &Bridge,
+    bridge: &Arc<Bridge>,
     call: &Call,
     mut request: StepRequest,
     around: &Surroundings,
@@ -129,7 +149,8 @@ async fn run_step(
     let relay = &bridge.relay;
     let id = request.conversation.clone().unwrap_or_default();
     // Taken first, so that every way out of this step but the planned one ends the turn.
-    let mut working = lock(&relay.working).remove(&id).filter(|_| around.continues);
+    let working = lock(&relay.working).remove(&id).filter(|_| around.continues);
+    let level = relay.levels.set(&id, around.level.clone());
     let settings = bridge.settings()?;
     if !settings.relay.enabled {
         return Err(Failure::new(
@@ -140,9 +161,6 @@ async fn run_step(
     if around.continues && working.is_none() {
         return Err(Failure::new(Code::Transport, "The sidecar was restarted"));
     }
-    // A running turn's sandbox cannot be tightened, so a new turn carries on from DSH's log.
-    let sandbox = Access::decide(&settings.relay, &around.level).sandbox;
-    working.take_if(|conversation| conversation.can_give_way_to(sandbox));
 
     let mut conversation = match working {
         Some(mut conversation) => {
@@ -152,7 +170,7 @@ async fn run_step(
             conversation.steer(turn::input_of(news.unwrap_or_default(), true, call).await?).await;
             conversation
         }
-        None => turn::begin(bridge, call, &mut request, around, &settings).await?,
+        None => turn::begin(bridge, call, &mut request, around, level, &settings).await?,
     };
     conversation.step = call.id;
     let ending = conversation.stream(around.cards, call).await;

@@ -8,11 +8,11 @@ use tokio::sync::Mutex;
 use crate::codex::app_server::{AppServer, ServerError};
 use crate::codex::launch::Launch;
 
-const OVERRIDES: [&str; 7] = [
-    // Sub-agents and goals work in turns that DSH would neither show nor be able to cancel.
-    "agents.enabled=false",
-    "features.multi_agent_v2=false",
-    "features.goals=false",
+/// Sub-agents and goals work in turns that DSH would neither show nor be able to stop.
+pub const NO_TURNS_OF_ITS_OWN: [&str; 3] =
+    ["agents.enabled=false", "features.multi_agent_v2=false", "features.goals=false"];
+
+const OVERRIDES: [&str; 4] = [
     "tools.update_plan.enabled=true",
     "features.default_mode_request_user_input=true",
     "features.unbounded_connection_retries=false",
@@ -41,7 +41,10 @@ impl Process {
             None => {
                 let mut own = launch.clone();
                 // First, so that `disabledFeatures` can still turn one of these off.
-                own.overrides.splice(..0, OVERRIDES.map(String::from));
+                own.overrides.splice(
+                    ..0,
+                    NO_TURNS_OF_ITS_OWN.into_iter().chain(OVERRIDES).map(String::from),
+                );
                 AppServer::start(&own, cwd, &UNWANTED_NOTIFICATIONS).await?
             }
         };

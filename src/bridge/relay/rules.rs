@@ -6,6 +6,22 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use serde_json::Value;
+
+use crate::codex::pins::Pins;
+use crate::store::Store;
+
+/// Codex never takes a command out of a sandbox that hides a path, so this hides an empty folder.
+/// `None` where that is not proven: on Windows, and for a version that this release does not pin.
+pub fn confine(denied_reads: &mut Value, store: &Store, codex_version: &str) -> Option<()> {
+    let is_tested =
+        Pins::built_in().for_this_machine().any(|it| it.version.to_string() == codex_version);
+    let hidden = store.cache_dir().join("hidden-from-codex");
+    let works = is_tested && !cfg!(windows);
+    (works && fs::create_dir_all(&hidden).is_ok())
+        .then(|| denied_reads[&*hidden.to_string_lossy()] = "deny".into())
+}
+
 /// The rule files that may allow something. What cannot be read counts too.
 pub fn allowing_files(config_folders: &[PathBuf]) -> Vec<PathBuf> {
     let folders = config_folders.iter().map(|folder| folder.join("rules"));

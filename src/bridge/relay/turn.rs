@@ -1,17 +1,20 @@
 //! Starts a Codex turn: finds or builds the thread, and settles what Codex may do in it.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use tokio::sync::watch;
 
 use super::Surroundings;
-use super::access::{Access, Sandbox};
+use super::access::{Access, Sandbox, SessionLevel};
 use super::conversation::{Conversation, Grounds};
+use super::enforcer::Terms;
 use super::requests::Approval;
-use super::rules;
+use super::{confinement, rules};
 use crate::bridge::Bridge;
 use crate::bridge::failure::{Code, Failure};
-use crate::bridge::history::{self, History, Part};
+use crate::bridge::history::{self, History, Item, Opaque, Part, Role};
 use crate::bridge::protocol::Call;
 use crate::bridge::request::{Block, Message, StepRequest};
 use crate::codex::app_server::{AppServer, ServerError, Thread};
@@ -24,16 +27,20 @@ const INSTRUCTION: &str = "You are running inside DeepSeek Harness (DSH), a chat
     with your own tools. Earlier calls in the `dsh` namespace are a record of work already done: \
     those tools are not available.";
 
+const PLANNING: &str = "DSH's plan mode is on for this turn only. Nothing can be written: read what you \
+    need and answer with a plan. The user will turn plan mode off to have it carried out.";
+
 const READ_ONLY_PROFILE: &str = "dsh_read_only";
 
 /// Codex refuses more text as a turn's input, but not as history.
 const INPUT_LIMIT: usize = 1 << 20;
 
 pub async fn begin(
-    bridge: &Bridge,
+    bridge: &Arc<Bridge>,
     call: &Call,
     request: &mut StepRequest,
     around: &Surroundings,
+    level: watch::Receiver<SessionLevel>,
     settings: &Settings,
 ) -> Result<Conversation, Failure> {
     let relay = &bridge.relay;
@@ -48,16 +55,23 @@ pub async fn begin(
     probe::admit(&bridge.store, &launch, server.version()).await?;
     let config = UserConfig::read(&server, &around.cwd).await?;
     let access = Access::decide(&settings.relay, &around.level);
-    let grounds = Grounds {
+    access.check(&config.managed)?;
+    let mut grounds = Grounds {
         cwd: around.cwd.clone(),
         allow_rules: rules::allowing_files(&config.folders),
         denied_reads: match access.sandbox {
             Sandbox::DangerFullAccess => Value::Null,
             _ => config.denied_reads.clone(),
         },
+        config: confinement::thread_config(&config)?,
     };
-    if access.sandbox == Sandbox::ReadOnly {
-        require_leave_for_rules(&grounds, around.level.asks, call).await?;
+    if !grounds.allow_rules.is_empty() {
+        if !access.rules_may_escape {
+            rules::confine(&mut grounds.denied_reads, &bridge.store, server.version())
+                .ok_or_else(|| refusal_of_rules(&grounds))?;
+        } else if access.sandbox == Sandbox::ReadOnly {
+            require_leave_for_rules(&grounds, around.level.asks, call).await?;
+        }
     }
 
     let warm = warm.filter(|warm| {
@@ -78,7 +92,11 @@ pub async fn begin(
         }
     };
     let (earlier, news) = unseen.split_at(start_of_input(unseen));
-    let (_, items) = History::new(earlier, model.accepts_images, false);
+    let (_, mut items) = History::new(earlier, model.accepts_images, false);
+    if around.level.planning {
+        let content = vec![Part::InputText { text: PLANNING.into() }];
+        items.push(Item::Message { role: Role::Developer, content, opaque: Opaque::new() });
+    }
     history::inject(&conversation.thread, items, call).await?;
     let mut params = json!({
         "input": input_of(news, model.accepts_images, call).await?,
@@ -88,7 +106,8 @@ pub async fn begin(
         "summary": "auto",
     });
     access.apply(&mut params, &config.workspace_write);
-    conversation.begin(params, access, settings.timeout()).await?;
+    let terms = Terms { bridge: bridge.clone(), level, access, login: launch.login };
+    conversation.begin(params, terms, settings.timeout()).await?;
     Ok(conversation)
 }
 
@@ -136,6 +155,7 @@ async fn start_thread(
         "experimentalRawEvents": true,
         "approvalPolicy": "on-request",
         "approvalsReviewer": "user",
+        "config": grounds.config,
         // This parameter replaces the user's own instructions.
         "developerInstructions": format!("{}\n\n{INSTRUCTION}", config.instructions).trim_start(),
     });
@@ -161,16 +181,23 @@ async fn require_leave_for_rules(
     can_ask: bool,
     call: &Call,
 ) -> Result<(), Failure> {
-    let subjects: Vec<_> =
-        grounds.allow_rules.iter().map(|file| file.display().to_string()).collect();
-    let cause = format!(
-        "The allow rules in `{}` let Codex run commands outside this read-only session's sandbox, \
-         and that was not approved",
-        subjects.join("`, `")
-    );
-    let approval = Approval { kind: "rules", subjects, cwd: None, reason: None };
-    if grounds.allow_rules.is_empty() || (can_ask && approval.is_given(None, call).await) {
-        return Ok(());
+    let approval =
+        Approval { kind: "rules", subjects: rule_files(grounds), cwd: None, reason: None };
+    match can_ask && approval.is_given(None, call).await {
+        true => Ok(()),
+        false => Err(refusal_of_rules(grounds)),
     }
-    Err(Failure::new(Code::CodexAllowRules, cause))
+}
+
+fn refusal_of_rules(grounds: &Grounds) -> Failure {
+    let cause = format!(
+        "The allow rules in `{}` let Codex run commands outside this session's sandbox, and that is \
+         not approved",
+        rule_files(grounds).join("`, `")
+    );
+    Failure::new(Code::CodexAllowRules, cause)
+}
+
+fn rule_files(grounds: &Grounds) -> Vec<String> {
+    grounds.allow_rules.iter().map(|file| file.display().to_string()).collect()
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout, timeout_at};
 
 use super::response::{self, Ending, Response};
 use crate::bridge::failure::{Code, Failure};
@@ -13,9 +13,9 @@ use crate::bridge::protocol::Call;
 use crate::bridge::request::Message;
 use crate::codex::app_server::{Event, Thread};
 
-/// When the stream breaks after a call, Codex says nothing until that call is answered. A model
-/// that is still writing another call is silent too, so this must not be short.
-const SILENCE_AFTER_A_CALL: Duration = Duration::from_secs(20);
+/// Codex is silent while the model writes another call, and also when the stream has broken after
+/// one, until that is answered. Finding out which costs the thread, so it waits this long.
+const SILENCE_AFTER_A_CALL: Duration = Duration::from_secs(60);
 
 /// Codex asks for a result as soon as the one before is answered.
 const CALL_ARRIVAL: Duration = Duration::from_secs(10);
@@ -107,15 +107,21 @@ impl Conversation {
         silence: Duration,
         call: &Call,
     ) -> Result<Ending, Failure> {
+        let patience = SILENCE_AFTER_A_CALL.min(silence / 2);
+        let mut quiet_since = Instant::now();
         loop {
-            let limit =
-                if response.has_calls() { silence.min(SILENCE_AFTER_A_CALL) } else { silence };
-            let event = match timeout(limit, self.thread.next()).await {
-                Ok(event) => event?,
-                Err(_) if response.has_calls() => return Ok(Ending::CutAfterCalls),
-                Err(_) => return Err(Failure::silence(silence)),
+            let limit = if self.asked.is_empty() { silence } else { patience };
+            let Ok(event) = timeout_at(quiet_since + limit, self.thread.next()).await else {
+                if self.asked.is_empty() {
+                    return Err(Failure::silence(silence));
+                }
+                // Codex now reports a broken stream, and goes on reading one that is only slow.
+                self.asked.drain().for_each(|(_, request)| self.thread.decline(&request));
+                response.awaits_our_results = false;
+                continue;
             };
-            let Some(Event { method, params, .. }) = self.set_requests_aside(event) else {
+            quiet_since = Instant::now();
+            let Some(Event { method, params, .. }) = self.set_requests_aside(event?) else {
                 continue;
             };
             let ending = response.observe(&method, params)?;

@@ -9,7 +9,6 @@ use std::time::Duration;
 use crate::bridge::Bridge;
 use crate::bridge::failure::Failure;
 use crate::codex::contained::ThreadSpec;
-use crate::store::files;
 
 /// Someone who has not used the route for this long pays nothing for it at boot.
 const RECENT_USE: Duration = Duration::from_secs(14 * 24 * 3600);
@@ -20,11 +19,13 @@ const AFTER_BOOT: Duration = Duration::from_millis(700);
 /// Lets the steps that follow a conversation's first one have the processor.
 const AFTER_A_STEP: Duration = Duration::from_millis(100);
 
-/// Starts Codex with DSH, and a thread like the last one, for people who use the route.
+/// Starts Codex with DSH, for people who use the route. It gets no thread: a new one sends its
+/// prompt and tools to the backend, and nobody has chosen Codex for a conversation yet.
 pub async fn at_boot(bridge: Arc<Bridge>) {
     tokio::time::sleep(AFTER_BOOT).await;
-    if let Some(spec) = recent_spec(&bridge) {
-        let _ = prepare(&bridge, spec).await;
+    let last_use = fs::metadata(marker(&bridge)).and_then(|file| file.modified()).ok();
+    if last_use.and_then(|time| time.elapsed().ok()).is_some_and(|age| age < RECENT_USE) {
+        let _ = prepare(&bridge, None).await;
     }
 }
 
@@ -32,26 +33,23 @@ pub async fn at_boot(bridge: Arc<Bridge>) {
 pub fn prepare_next(bridge: &Arc<Bridge>, spec: ThreadSpec) {
     let bridge = bridge.clone();
     tokio::spawn(async move {
+        let _ = fs::write(marker(&bridge), "\n");
         tokio::time::sleep(AFTER_A_STEP).await;
-        let json = serde_json::to_vec(&spec).expect("a spec is plain JSON");
-        if prepare(&bridge, spec).await == Ok(true) {
-            tokio::task::spawn_blocking(move || files::write_atomic(&record(&bridge), &json));
-        }
+        let _ = prepare(&bridge, Some(spec)).await;
     });
 }
 
 /// By the settings as they are now: older ones would replace the running Codex.
-async fn prepare(bridge: &Bridge, spec: ThreadSpec) -> Result<bool, Failure> {
+async fn prepare(bridge: &Bridge, spec: Option<ThreadSpec>) -> Result<(), Failure> {
     let settings = bridge.settings()?;
+    let launch = bridge.launch(&settings).await?;
+    let Some(spec) = spec else {
+        return Ok(bridge.contained.server(&launch).await?.require_login().await?);
+    };
     let spec = ThreadSpec { http_only: bridge.session.needs_http(&settings), ..spec };
-    Ok(bridge.contained.prepare_spare(&bridge.launch(&settings).await?, spec).await?)
+    Ok(bridge.contained.prepare_spare(&launch, spec).await?)
 }
 
-fn recent_spec(bridge: &Bridge) -> Option<ThreadSpec> {
-    let age = fs::metadata(record(bridge)).ok()?.modified().ok()?.elapsed().ok()?;
-    (age < RECENT_USE).then(|| serde_json::from_slice(&fs::read(record(bridge)).ok()?).ok())?
-}
-
-fn record(bridge: &Bridge) -> PathBuf {
-    bridge.store.cache_dir().join("last-thread.json")
+fn marker(bridge: &Bridge) -> PathBuf {
+    bridge.store.cache_dir().join("last-use")
 }

@@ -16,7 +16,7 @@ pub enum Ending {
     Answered,
     /// The turn waits for DSH's tools.
     CalledTools,
-    /// The response has calls, and then its stream fell silent or broke.
+    /// The response has calls, and then its stream broke.
     CutAfterCalls,
     OutputLimit,
 }
@@ -54,7 +54,7 @@ impl<'a> Response<'a> {
         }
     }
 
-    pub fn has_calls(&self) -> bool {
+    fn has_calls(&self) -> bool {
         !self.call_ids.is_empty()
     }
 
@@ -105,6 +105,9 @@ impl<'a> Response<'a> {
     fn fail(&self, error: &Value) -> Result<Option<Ending>, Failure> {
         match Failure::from_codex(error) {
             Failure { code: Code::OutputLimit, .. } => Ok(Some(Ending::OutputLimit)),
+            Failure { code: Code::Transport, .. } if self.has_calls() => {
+                Ok(Some(Ending::CutAfterCalls))
+            }
             failure => Err(failure),
         }
     }

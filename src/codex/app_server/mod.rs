@@ -19,7 +19,7 @@ use tokio::sync::{OnceCell, broadcast, mpsc};
 pub use self::process::stop_all;
 use self::router::Router;
 pub use self::router::{Event, FRAME_LIMIT};
-pub use self::thread::Thread;
+pub use self::thread::{Brake, Thread};
 use super::launch::Launch;
 use crate::error::{Error, Exit};
 
@@ -40,6 +40,8 @@ pub enum ServerError {
     SignedOut,
     /// The containment probe saw this Codex do what the text says.
     Uncontained(String),
+    /// An administrator has fixed this setting of Codex's at a value that we cannot work with.
+    Managed(String),
 }
 
 #[derive(Clone)]
@@ -185,6 +187,10 @@ impl fmt::Display for ServerError {
             Self::Uncontained(what) => {
                 write!(out, "this Codex is refused: in the containment probe it {what}")
             }
+            Self::Managed(setting) => write!(
+                out,
+                "Codex's managed configuration sets `{setting}` so that this provider cannot run safely"
+            ),
         }
     }
 }
@@ -197,6 +203,7 @@ impl From<ServerError> for Error {
                 Exit::Usage,
                 "run `dsh-codex-setup --codex-version default`, and remove any `command` setting",
             ),
+            ServerError::Managed(_) => (Exit::Usage, "ask your administrator to change it"),
             _ => (Exit::Unexpected, "run `dsh-codex-setup doctor`"),
         };
         Self::new(exit, error.to_string()).hint(hint)

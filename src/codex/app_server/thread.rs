@@ -15,6 +15,13 @@ pub struct Thread {
     runs_commands: bool,
 }
 
+/// Stops one turn, and its thread's commands, from outside the task that reads the thread.
+pub struct Brake {
+    server: AppServer,
+    thread: String,
+    turn: Value,
+}
+
 #[derive(Default)]
 enum Turn {
     #[default]
@@ -102,6 +109,12 @@ impl Thread {
         self.server.end_commands(&self.id).await
     }
 
+    /// For the turn that is running.
+    pub fn brake(&self) -> Brake {
+        let turn = if let Turn::Running(turn) = &self.turn { turn.clone() } else { Value::Null };
+        Brake { server: self.server.clone(), thread: self.id.clone(), turn }
+    }
+
     pub fn end_commands_on_drop(&mut self) {
         self.runs_commands = true;
     }
@@ -126,6 +139,19 @@ impl Thread {
 
     pub fn decline(&self, request: &Value) {
         self.server.send(&router::refusal(request));
+    }
+}
+
+impl Brake {
+    /// The commands end at once, since Codex may never answer for a turn that is over, and again
+    /// afterwards, since the turn may have started one meanwhile.
+    pub async fn pull(self) {
+        let interrupt = async {
+            let params = json!({"threadId": self.thread, "turnId": self.turn});
+            let _ = self.server.request("turn/interrupt", params).await;
+            self.server.end_commands(&self.thread).await
+        };
+        let _ = tokio::join!(interrupt, self.server.end_commands(&self.thread));
     }
 }
 

@@ -115,7 +115,9 @@ fn record(folder: &Path, launch: &Launch) -> PathBuf {
 fn prune(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let age = entry.metadata().ok().and_then(|file| file.modified().ok()?.elapsed().ok());
-        if age.is_some_and(|age| age > UNUSED_FILE_LIFE) {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        let is_ours = name.starts_with("catalog-") || name.starts_with("models-");
+        if is_ours && age.is_some_and(|age| age > UNUSED_FILE_LIFE) {
             let _ = fs::remove_file(entry.path());
         }
     }

@@ -5,6 +5,7 @@
 
 mod catalog;
 mod fresh;
+mod managed;
 mod recipe;
 
 use std::fs;
@@ -15,6 +16,7 @@ use tokio::sync::Mutex;
 
 use self::catalog::Catalog;
 use self::fresh::Fresh;
+pub use self::managed::check as check_managed;
 pub use self::recipe::{NAMESPACE, ThreadSpec, breach};
 use super::app_server::{AppServer, ServerError, Thread};
 use super::launch::Launch;
@@ -137,19 +139,17 @@ impl Contained {
     }
 
     /// Has a thread ready for the next [`Self::start_thread`] with the same `spec`.
-    /// Returns whether this call made one.
     pub async fn prepare_spare(
         &self,
         launch: &Launch,
         spec: ThreadSpec,
-    ) -> Result<bool, ServerError> {
-        let Ok(mut spare) = self.spare.try_lock() else { return Ok(false) };
+    ) -> Result<(), ServerError> {
+        let Ok(mut spare) = self.spare.try_lock() else { return Ok(()) };
         let server = self.server(launch).await?;
-        if spare.as_ref().is_some_and(|spare| spare.serves(&server, &spec)) {
-            return Ok(false);
+        if !spare.as_ref().is_some_and(|spare| spare.serves(&server, &spec)) {
+            *spare = Some(self.new_thread(launch, &spec).await?);
         }
-        *spare = Some(self.new_thread(launch, &spec).await?);
-        Ok(true)
+        Ok(())
     }
 
     async fn new_thread(&self, launch: &Launch, spec: &ThreadSpec) -> Result<Fresh, ServerError> {
@@ -157,7 +157,9 @@ impl Contained {
             loop {
                 let config_changed_at = fresh::config_changed_at(&self.server(launch).await?);
                 let (Process { server, .. }, config) = self.checked_process(launch, None).await?;
+                managed::check(&server, &config).await?;
                 let mut params = recipe::thread_params(spec, &config, &self.cwd);
+                managed::keep_to_managed_hooks(&server, &config, &self.cwd, &mut params).await?;
                 if spec.http_only {
                     config.use_http(&mut params, server.version());
                 }

@@ -4,17 +4,16 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::codex::launch::{feature_off, text_override};
+use crate::codex::launch::{feature_off, table_of, text_override};
 use crate::codex::user_config::UserConfig;
 
 /// The namespace of the caller's tools. Bare names that Codex uses itself would be dropped.
 pub const NAMESPACE: &str = "dsh";
 
 /// Features that are on by default and give Codex a tool, a program or a connection.
-const DEFAULT_FEATURES: [&str; 10] = [
+pub const DEFAULT_FEATURES: [&str; 10] = [
     "apps",
     "goals",
     "hooks",
@@ -28,15 +27,18 @@ const DEFAULT_FEATURES: [&str; 10] = [
 ];
 
 /// Features that decide only where the login is kept and how the network is reached.
-const HARMLESS_FEATURES: [&str; 4] =
+pub const HARMLESS_FEATURES: [&str; 4] =
     ["fast_mode", "respect_system_proxy", "secret_auth_storage", "system_proxy_fallback"];
 
-const OVERRIDES: [&str; 13] = [
+const CAPABILITY_OVERRIDES: [&str; 5] = [
     "web_search=\"disabled\"",
     "notify=[]",
     "orchestrator.skills.enabled=false",
     "tools.update_plan.enabled=false",
     "tools.experimental_request_user_input.enabled=false",
+];
+
+const OVERRIDES: [&str; 8] = [
     // Codex would add these to DSH's prompt.
     "skills.include_instructions=false",
     "include_permissions_instructions=false",
@@ -49,8 +51,18 @@ const OVERRIDES: [&str; 13] = [
     "thread_unload_delay_secs=0",
 ];
 
+/// Where an administrator's hooks come from. They may run.
+const MANAGED_SOURCES: [&str; 6] = [
+    "system",
+    "mdm",
+    "cloudRequirements",
+    "cloudManagedConfig",
+    "legacyManagedConfigFile",
+    "legacyManagedConfigMdm",
+];
+
 /// What a contained thread is given.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ThreadSpec {
     pub model: String,
     pub instructions: String,
@@ -94,9 +106,24 @@ pub fn process_overrides(catalog: &Path, user_features: &BTreeSet<String>) -> Ve
     let features = DEFAULT_FEATURES.into_iter().chain(user_features.iter().map(String::as_str));
     features
         .map(feature_off)
-        .chain(OVERRIDES.map(String::from))
+        .chain(CAPABILITY_OVERRIDES.into_iter().chain(OVERRIDES).map(String::from))
         .chain([text_override("model_catalog_json", &catalog.to_string_lossy())])
         .collect()
+}
+
+/// The settings, features aside, that containment depends on, as one table.
+pub fn closed_capabilities(config: &UserConfig) -> Value {
+    let mut table = table_of(&CAPABILITY_OVERRIDES);
+    table["model_catalog_json"] = "the patched one".into();
+    turn_off_mcp_servers(&mut table, config);
+    table
+}
+
+/// An empty table would merge and remove nothing.
+fn turn_off_mcp_servers(table: &mut Value, config: &UserConfig) {
+    for server in &config.mcp_servers {
+        table["mcp_servers"][server]["enabled"] = false.into();
+    }
 }
 
 /// The parameters of `thread/start`.
@@ -121,10 +148,7 @@ pub fn thread_params(spec: &ThreadSpec, config: &UserConfig, cwd: &Path) -> Valu
             "tools": spec.tools,
         }]);
     }
-    // An empty table would merge and remove nothing.
-    for server in &config.mcp_servers {
-        params["config"]["mcp_servers"][server]["enabled"] = false.into();
-    }
+    turn_off_mcp_servers(&mut params["config"], config);
     params
 }
 
@@ -134,7 +158,11 @@ pub fn breach(method: &str, params: &Value) -> Option<String> {
     let kind = item["type"].as_str().unwrap_or_default();
     match (method, kind) {
         ("item/started", "userMessage" | "agentMessage" | "reasoning" | "dynamicToolCall") => None,
+        ("item/started", "hookPrompt") => None,
         ("item/started", _) => Some(format!("began its own action `{kind}`")),
+        ("hook/started", _) if MANAGED_SOURCES.iter().any(|it| params["run"]["source"] == *it) => {
+            None
+        }
         ("hook/started", _) => Some("started a hook".into()),
         // One that was added to config.toml in the moment between our reading it and Codex's.
         ("mcpServer/startupStatus/updated", _) => Some("started an MCP server".into()),

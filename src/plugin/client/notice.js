@@ -1,4 +1,4 @@
-// The row in Chat for a turn that Codex mode has continued. DSH 0.2 hides a plugin's messages there.
+// The row in Chat for a turn that we have continued. DSH 0.2 hides a plugin's messages there.
 
 const NOTICE_NODE = `${PACKAGE}-notice`
 

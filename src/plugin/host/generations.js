@@ -7,6 +7,7 @@ import { writePresetFolder } from './preset-folder.js'
 /** @import { Agent, Attachment, Context, Route, Session } from './types.js' */
 
 export const BASE_PRESET = 'standard'
+export const PERMISSION_EVENTS = ['permission/preset', 'sandbox/mode', 'approval/policy']
 const PLUGIN = 'dsh-codex-setup'
 const DEFAULT_MODEL_SECTION = 'agent-default-model'
 
@@ -199,13 +200,15 @@ export function workingDirectory(ctx, session) {
 }
 
 /**
- * The `source` of a message that we inject. Log format 4 refuses the kind `plugin`, and the
- * migration of an older log refuses any kind of our own.
- * @param {Session} session
+ * Gives the model `text` as its next step, and shows `summary` in the transcript. Log format 4
+ * refuses the source `plugin`, and the migration of an older log refuses any source of our own.
+ * @param {Agent} agent
+ * @param {string} text
  * @param {string} summary
  */
-export function noticeSource(session, summary) {
-  const producer =
-    session.header.version >= 4 ? { kind: `plugin:${PLUGIN}` } : { kind: 'plugin', plugin: PLUGIN }
-  return { ...producer, form: 'notice', summary }
+export function steerByNotice(agent, text, summary) {
+  const isCurrent = agent.session.header.version >= 4
+  const producer = isCurrent ? { kind: `plugin:${PLUGIN}` } : { kind: 'plugin', plugin: PLUGIN }
+  const source = { ...producer, form: 'notice', summary }
+  agent.steer({ id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source })
 }

@@ -2,6 +2,7 @@
 // and left out, and a bad setting is reported by the requests that it affects.
 import { readFileSync } from 'node:fs'
 import { channel } from './channel.js'
+import { withoutProjectVariables } from './environment.js'
 import { codexMode } from './mode/index.js'
 import { modelsPage, rowSchema } from './models-page.js'
 import { Models } from './models.js'
@@ -32,7 +33,7 @@ export async function apply(ctx, config) {
     const installation = JSON.parse(
       readFileSync(new URL('../installation.json', import.meta.url), 'utf8'),
     )
-    const sidecar = new Sidecar(installation, config)
+    const sidecar = new Sidecar(installation, config, () => withoutProjectVariables(ctx))
     ctx.effect(() => () => sidecar.close())
     const settings = sidecar
       .call('settings', {}, { signal: AbortSignal.timeout(SETTINGS_PATIENCE_MS) })

@@ -48,15 +48,18 @@ export class Sidecar extends EventEmitter {
   #closed = false
   #installation
   #config
+  #environment
 
   /**
    * @param {Installation} installation
    * @param {unknown} config The `config` of our row.
+   * @param {() => NodeJS.ProcessEnv} environment
    */
-  constructor(installation, config) {
+  constructor(installation, config, environment) {
     super()
     this.#installation = installation
     this.#config = config ?? null
+    this.#environment = environment
   }
 
   /**
@@ -144,7 +147,7 @@ export class Sidecar extends EventEmitter {
     const notStarted = (error) => unavailable(`\`${sidecar}\` did not start (${error})`)
     try {
       const child = spawn(sidecar, ['bridge'], {
-        env: { ...process.env, DSH_CODEX_HOME: store },
+        env: { ...this.#environment(), DSH_CODEX_HOME: store },
         stdio: ['pipe', 'pipe', 'ignore'],
         windowsHide: true,
       })

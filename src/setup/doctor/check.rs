@@ -16,6 +16,8 @@ pub enum Link {
     Sidecar,
     Codex,
     Containment,
+    /// On Windows only.
+    Sandbox,
     Network,
     Login,
     Models,

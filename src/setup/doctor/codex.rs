@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use reqwest::{StatusCode, Url};
+use serde_json::json;
 
 use super::check::{Check, Link};
 use crate::codex::account::{self, Account};
 use crate::codex::app_server::{AppServer, ServerError};
-use crate::codex::launch::Launch;
-use crate::codex::probe;
-use crate::codex::user_config::UserConfig;
+use crate::codex::launch::{Launch, text_override};
+use crate::codex::user_config::{UNELEVATED_SANDBOX, UserConfig};
+use crate::codex::{contained, managed, probe};
 use crate::dsh::profile::DESKTOP;
 use crate::error::{Error, Exit};
 use crate::net::{self, Client, Route};
@@ -43,13 +44,13 @@ pub async fn examine(
         [network, check_login(&server, account).await]
     };
     let (containment, [network, login]) =
-        tokio::join!(check_containment(store, launch, server.version()), connection);
-    vec![
-        Check::ok(Link::Codex, format!("{}, {origin}", server.version())),
-        containment,
-        network,
-        login,
-    ]
+        tokio::join!(check_containment(store, launch, &server, &config), connection);
+    let codex = Check::ok(Link::Codex, format!("{}, {origin}", server.version()));
+    let mut checks = vec![codex, containment, network, login];
+    if cfg!(windows) && settings.relay.enabled {
+        checks.push(check_windows_sandbox(launch, &config).await);
+    }
+    checks
 }
 
 async fn start(launch: &Launch) -> Result<(AppServer, UserConfig), Box<Check>> {
@@ -70,18 +71,71 @@ async fn start(launch: &Launch) -> Result<(AppServer, UserConfig), Box<Check>> {
     Ok((server, config))
 }
 
-async fn check_containment(store: &Store, launch: &Launch, version: &str) -> Check {
-    match probe::renew(store, launch, version).await {
-        Ok(models) => Check::ok(
-            Link::Containment,
-            format!("each of {models} models is offered DSH's tools and nothing else"),
-        ),
+/// The probe is signed out, so it would not see what the account's workspace has fixed.
+async fn check_containment(
+    store: &Store,
+    launch: &Launch,
+    server: &AppServer,
+    config: &UserConfig,
+) -> Check {
+    let proof = async {
+        contained::check_managed(server, config).await?;
+        let models = probe::renew(store, launch, server.version()).await?;
+        Ok((models, managed::hooks(server, server.home()).await?))
+    };
+    match proof.await {
+        Ok((models, mut hooks)) => {
+            hooks.retain(|hook| hook.is_managed);
+            let summary =
+                format!("each of {models} models is offered DSH's tools and nothing else");
+            let listed = hooks.iter().map(|hook| format!("{}, from {}", hook.event, hook.file));
+            match hooks.len() {
+                0 => Check::ok(Link::Containment, summary),
+                count => Check::ok(Link::Containment, format!("{summary}; managed hooks: {count}"))
+                    .with_detail(Vec::from_iter(listed).join("\n")),
+            }
+        }
+        Err(error @ ServerError::Managed(_)) => {
+            Check::failed(Link::Containment, "a managed setting defeats it", error.into())
+        }
         Err(error @ ServerError::Uncontained(_)) => {
             Check::failed(Link::Containment, "Codex keeps abilities of its own", error.into())
         }
         Err(error) => {
             let fix = "let Codex connect to 127.0.0.1, or use `--codex-version default`";
             Check::problem(Link::Containment, "the probe could not finish", fix).with_detail(error)
+        }
+    }
+}
+
+/// Runs a command in the sandbox that Codex (native) would get.
+async fn check_windows_sandbox(launch: &Launch, config: &UserConfig) -> Check {
+    let mut sandboxed = launch.clone();
+    let mut kind = "the one that Codex's configuration chooses";
+    if config.lacks_sandbox {
+        sandboxed.overrides.push(text_override("windows.sandbox", UNELEVATED_SANDBOX));
+        kind = "the one that needs no administrator";
+    }
+    let run = async {
+        let server = account::server(&sandboxed).await?;
+        let readiness = server.request("windowsSandbox/readiness", ()).await?;
+        if readiness["status"] != "ready" {
+            return Err(ServerError::Refused(format!("its state is {}", readiness["status"])));
+        }
+        let command =
+            json!({"command": ["cmd", "/c", "exit"], "sandboxPolicy": {"type": "readOnly"}});
+        let ran = server.request("command/exec", command).await?;
+        match ran["exitCode"] == 0 {
+            true => Ok(()),
+            false => Err(ServerError::Refused(ran["stderr"].as_str().unwrap_or_default().into())),
+        }
+    };
+    match run.await {
+        Ok(()) => Check::ok(Link::Sandbox, format!("a command runs in {kind}")),
+        Err(error) => {
+            let fix = "set the sandbox up in Codex itself, or change `windows.sandbox` in its config.toml";
+            Check::problem(Link::Sandbox, format!("no command runs in {kind}"), fix)
+                .with_detail(error)
         }
     }
 }

@@ -64,6 +64,7 @@ pub fn examine(
 fn patients(store: &Store, request: &Request) -> Result<Vec<Profile>> {
     let receipts = status::receipts(store, request)?;
     let mut profiles: Vec<_> = receipts.iter().map(Profile::of).collect();
+    profiles.extend(status::unrecorded(store, request)?.profiles());
     if profiles.is_empty() || !request.profiles.is_empty() {
         for name in target::names(request, &receipts)? {
             if !profiles.iter().any(|profile| profile.name == name) {

@@ -9,6 +9,7 @@ use crate::codex::platform::Platform;
 use crate::error::{IoContext, Result};
 use crate::setup::defaults;
 use crate::store::Store;
+use crate::store::log::Log;
 
 const LOG_LINES: usize = 200;
 
@@ -23,10 +24,8 @@ pub fn write_report(store: &Store, diagnosis: &Diagnosis, file: &Path) -> Result
         let changes = defaults::our_settings(store, &findings.profile).changes();
         lines.extend(changes.iter().map(|change| format!("  setting  {change}")));
     }
-    let log = fs::read_to_string(store.logs_dir().join("bridge.log")).unwrap_or_default();
     lines.push("\nThe end of the sidecar's log".into());
-    let skipped = log.lines().count().saturating_sub(LOG_LINES);
-    lines.extend(log.lines().skip(skipped).map(|line| format!("  {line}")));
+    lines.extend(Log::new(store).last_lines(LOG_LINES).lines().map(|line| format!("  {line}")));
     let mut text = lines.join("\n") + "\n";
     // The home folder's name is the user's own.
     if let Some(home) = dirs::home_dir().filter(|home| home.parent().is_some()) {

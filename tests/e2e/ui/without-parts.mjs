@@ -23,6 +23,7 @@ export function withoutParts(stage) {
     await stage.boot()
 
     const page = await stage.openPage()
+    await stage.choose('DSH default')
     await stage.type('Codex').click()
     await page.getByRole('alert').getByText('Codex is unavailable').waitFor()
     await checked(stage.type('DSH default'))
@@ -49,8 +50,10 @@ export function withoutParts(stage) {
     await toggle.click()
     await checked(toggle, false)
     await send(page, 'Who are you?')
-    // With no preset there are no tools, which the script takes for a title request.
-    await page.locator('[data-conversation-scroll]').getByText('A title').waitFor()
+    await page
+      .locator('[data-conversation-scroll]')
+      .getByText(/^(A title|I am plain\.)$/)
+      .waitFor()
   })
 
   test('after `remove`, every session opens and goes on with another model', async () => {

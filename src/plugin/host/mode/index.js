@@ -1,7 +1,6 @@
 // Codex mode: a kept plan, progress lines and continuation, for any provider. It needs no sidecar.
-import { randomUUID } from 'node:crypto'
 import { join } from 'node:path'
-import { loggedPermission, noticeSource, projections } from '../generations.js'
+import { loggedPermission, PERMISSION_EVENTS, projections, steerByNotice } from '../generations.js'
 import { userLanguage } from '../language.js'
 import { stateFile } from '../state-file.js'
 import { isOurPreset, presetToLog } from './permission.js'
@@ -22,8 +21,6 @@ when you are blocked.
 
 /** After the persona, before the guidance on single tools. */
 const GUIDANCE_ORDER = 60
-
-const PERMISSION_EVENTS = ['permission/preset', 'sandbox/mode', 'approval/policy']
 
 /**
  * @param {Context} ctx
@@ -173,12 +170,7 @@ function followTurns(ctx, applies) {
       })
       if (!steers) return
       tallies.set(agent.session, { ...steers, turn })
-      agent.steer({
-        id: randomUUID(),
-        role: 'user',
-        content: [{ type: 'text', text: steerText(todos) }],
-        source: noticeSource(agent.session, steerSummary(unfinished(todos).length, last.language)),
-      })
+      steerByNotice(agent, steerText(todos), steerSummary(unfinished(todos).length, last.language))
     })
   })
 }

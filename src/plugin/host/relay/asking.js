@@ -1,5 +1,6 @@
 // Puts Codex's approval requests and questions to the user, through DSH's own panels.
 import { randomUUID } from 'node:crypto'
+import { steerByNotice } from '../generations.js'
 
 /** @import { Agent, Context } from '../types.js' */
 /** @typedef {{kind: keyof typeof WORDS.en.wants, subjects: string[], cwd?: string, reason?: string}} Approval */
@@ -20,6 +21,8 @@ const WORDS = {
     },
     cwd: 'Folder: ',
     reason: 'Its reason: ',
+    stopped: 'The permissions or the login changed, so Codex was stopped.',
+    carriesOn: 'Codex carries on under the new settings',
   },
   zh: {
     wants: {
@@ -33,8 +36,15 @@ const WORDS = {
     },
     cwd: '目录：',
     reason: '理由：',
+    stopped: '权限或登录已更改，Codex 已停止当前操作。',
+    carriesOn: 'Codex 将按新的设置继续',
   },
 }
+
+const CARRY_ON =
+  "The session's permissions or login changed, so your turn and its commands were stopped. Carry " +
+  'on with the task under the present permissions, and check what a stopped command had done ' +
+  'before you repeat it. This notice is automatic and grants no permission.'
 
 /**
  * The answers to what the sidecar may ask during a turn. One that throws counts as a refusal.
@@ -45,6 +55,7 @@ const WORDS = {
  * @returns {import('../sidecar.js').Answers}
  */
 export function asking(ctx, agent, turn, signal) {
+  const words = turn.language === 'zh' ? WORDS.zh : WORDS.en
   /** @type {(questions: Question[]) => Promise<Answer[]>} */
   const ask = async (questions) =>
     (await ctx.get('userQuestions').ask({ agent, signal, questions })).answers
@@ -58,11 +69,7 @@ export function asking(ctx, agent, turn, signal) {
         agent,
         signal,
         toolName: 'Codex',
-        reason: explain(
-          approval,
-          agent.session.header.cwd,
-          turn.language === 'zh' ? WORDS.zh : WORDS.en,
-        ),
+        reason: explain(approval, agent.session.header.cwd, words),
         ...(record && { callId: record }),
       })
       if (approval.kind === 'rules') turn.rulesAllowed = outcome === 'allowed-once'
@@ -70,6 +77,12 @@ export function asking(ctx, agent, turn, signal) {
     },
 
     questions: ask,
+
+    /** Keeps DSH's turn going after Codex's was stopped. Gives the words for a step that has none. */
+    carryOn() {
+      steerByNotice(agent, CARRY_ON, words.carriesOn)
+      return words.stopped
+    },
 
     /**
      * Codex works on meanwhile, and takes the answers as a message whenever they come.

@@ -1,8 +1,10 @@
 // The provider "Codex (native)": Codex runs its own loop and tools, under the session's permissions.
 import { createAdapter } from '../adapter.js'
+import { PERMISSION_EVENTS } from '../generations.js'
 import { userLanguage } from '../language.js'
 import { createStream } from '../step.js'
 import { asking } from './asking.js'
+import { holdGoal, isGoalRound } from './goal.js'
 import { canRecord, offerRecordTools } from './records.js'
 import { surroundings } from './surroundings.js'
 
@@ -13,6 +15,7 @@ import { surroundings } from './surroundings.js'
  * @typedef {object} Turn
  * @property {boolean} continues The last step left a Codex turn running.
  * @property {import('../language.js').Language} language
+ * @property {boolean} isGoalRound
  * @property {boolean} [rulesAllowed]
  * @property {() => void} [withdrawTools]
  */
@@ -23,6 +26,9 @@ export const RELAY_NAME = 'Codex (native)'
 /** Not to be repeated even under a `retryPolicy` that names them or retries everything. */
 const FINAL_CODES = ['CODEX_INTERRUPTED', 'CODEX_ALLOW_RULES', 'RELAY_OFF']
 
+/** In mid-turn, `/plan` logs nothing but its own run. */
+const LEVEL_EVENTS = [...PERMISSION_EVENTS, 'plan/mode', 'command/run']
+
 /**
  * @param {Context} ctx
  * @param {Host} host
@@ -32,6 +38,8 @@ export async function relayRoute(ctx, { sidecar, models, settings }) {
   if (!relay.enabled) return
   /** @type {WeakMap<Session, Turn>} */
   const turns = new WeakMap()
+  /** @type {WeakSet<Session>} Those in which Codex may have a turn or a command running. */
+  const served = new WeakSet()
   /** @type {(request: LlmRequest) => Agent | undefined} */
   const agentOf = ({ purpose, sessionId }) =>
     purpose === undefined && sessionId ? ctx.get('agents')?.get(sessionId) : undefined
@@ -62,8 +70,10 @@ export async function relayRoute(ctx, { sidecar, models, settings }) {
     const turn = turns.get(session) ?? {
       continues: false,
       language: userLanguage(request.messages),
+      isGoalRound: isGoalRound(request.messages),
     }
     turns.set(session, turn)
+    served.add(session)
     const lostBefore = sidecarsLost
     for await (const chunk of step(request)) {
       if (chunk.type === 'finish') {
@@ -94,12 +104,26 @@ export async function relayRoute(ctx, { sidecar, models, settings }) {
     turns.delete(session)
   }
 
+  /** @param {Session} session */
+  async function reportLevel(session) {
+    // A change of preset is several events in a row.
+    await Promise.resolve()
+    const { level } = surroundings(ctx, session)
+    await sidecar.call('relay.level', { conversation: session.id, level })
+  }
+
   const adapter = createAdapter({ kind: 'relay', name: RELAY_NAME, models, retryPolicy, stream })
   ctx.llm.registerAdapter([RELAY_PROVIDER], adapter)
 
   ctx.on('session/event', (session, { type }) => {
     if (type === 'step/end') turns.get(session)?.withdrawTools?.()
     if (type === 'turn/end') endTurn(session)
+    // A sidecar that cannot be reached has nothing running.
+    if (LEVEL_EVENTS.includes(type) && served.has(session)) reportLevel(session).catch(() => {})
+  })
+  ctx.on('agent/turn-stopping', (/** @type {{agent: Agent}} */ { agent }) => {
+    const turn = turns.get(agent.session)
+    if (turn?.isGoalRound) holdGoal(ctx, agent, turn.language)
   })
   // The user can pick another provider in mid-turn, and two agents must not work at once.
   ctx.on('llm/stream', (request, next) => {

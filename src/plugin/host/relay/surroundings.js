@@ -16,6 +16,7 @@ export function surroundings(ctx, session) {
   const root = policy?.workspaceRoot ?? session.header.cwd ?? process.cwd()
   const cwd = workingDirectory(ctx, session) ?? root
   const writableRoots = [root, ...(policy?.additionalWritableRoots ?? [])]
+  const { permissions, plan } = projections(ctx, session)
   return {
     // Codex's sandbox makes its own directory writable, and DSH's does not.
     cwd: cwd !== root && writableRoots.some((folder) => contains(folder, cwd)) ? cwd : root,
@@ -23,7 +24,9 @@ export function surroundings(ctx, session) {
       sandbox: policy?.mode ?? 'read-only',
       asks:
         Boolean(approval) && (approval.overrideOf(session) ?? approval.config.policy) !== 'never',
-      autoReview: projections(ctx, session).permissions?.currentValue === 'auto',
+      autoReview: permissions?.currentValue === 'auto',
+      // In mid-turn, DSH has the switch pending until the next step.
+      planning: Boolean(plan?.active || plan?.pending),
       writableRoots,
     },
   }

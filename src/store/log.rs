@@ -5,7 +5,7 @@ use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use crate::store::Store;
+use super::Store;
 
 /// A full log becomes `bridge.1.log`, replacing the one before.
 const FULL_BYTES: u64 = 1 << 20;
@@ -26,10 +26,10 @@ impl Log {
         ));
     }
 
-    /// Nothing, if there is no log to read.
+    /// For a report, so without any line that names an address, which may hold a token.
     pub fn last_lines(&self, count: usize) -> String {
         let text = fs::read_to_string(self.0.join("bridge.log")).unwrap_or_default();
-        let lines: Vec<_> = text.lines().collect();
+        let lines: Vec<_> = text.lines().filter(|line| !line.contains("://")).collect();
         lines[lines.len().saturating_sub(count)..].join("\n")
     }
 
@@ -48,6 +48,15 @@ impl Log {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_report_gets_no_line_with_an_address() {
+        let folder = tempfile::tempdir().unwrap();
+        let log = Log::new(&Store::at(folder.path()));
+        log.write("started");
+        log.write("update: https://mirror.example/TOKEN/update.json answered 404");
+        assert!(log.last_lines(10).ends_with("] started"));
+    }
 
     #[test]
     fn two_files_at_most_are_kept() {

@@ -1,0 +1,77 @@
+//! Installs that use the store though their receipt is lost or unreadable. Their bundle still says
+//! what they run.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::PathBuf;
+
+use semver::Version;
+use serde::Deserialize;
+
+use super::bundle::NAME;
+use super::{Request, has_bundle, plan};
+use crate::dsh::find;
+use crate::dsh::profile::Profile;
+use crate::error::Result;
+use crate::store::Store;
+use crate::store::receipt::{self, Receipt};
+
+pub struct Unrecorded {
+    pub installs: Vec<Install>,
+    /// Unreadable receipts that belong to none of those, so perhaps to a profile in another home.
+    pub stray_receipts: Vec<PathBuf>,
+}
+
+pub struct Install {
+    pub profile: Profile,
+    pub version: Version,
+    pub paths: Paths,
+}
+
+/// The bundle's `installation.json`.
+#[derive(Deserialize)]
+pub struct Paths {
+    store: PathBuf,
+    pub sidecar: PathBuf,
+    pub codex: PathBuf,
+}
+
+impl Unrecorded {
+    /// Looks in the home that `request` means, and in those of the other installs.
+    pub fn find(store: &Store, request: &Request) -> Result<Self> {
+        let receipts = Receipt::all(store)?;
+        let homes = receipts.iter().map(|receipt| receipt.dsh_home.clone());
+        let homes = BTreeSet::from_iter(homes.chain(find::home(request.dsh_home.as_deref()).ok()));
+        let installs: Vec<_> = (homes.iter().flat_map(|home| Profile::all_in(home)))
+            .filter(|profile| !receipts.iter().any(|it| it.is_for(&profile.home, &profile.name)))
+            .filter_map(|profile| Install::read(store, profile))
+            .collect();
+        let mut stray_receipts = Receipt::unreadable(store)?;
+        for Install { profile, .. } in &installs {
+            stray_receipts
+                .retain(|file| *file != receipt::path(store, &profile.home, &profile.name));
+        }
+        Ok(Self { installs, stray_receipts })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.installs.is_empty() && self.stray_receipts.is_empty()
+    }
+
+    pub fn profiles(&self) -> impl Iterator<Item = Profile> {
+        self.installs.iter().map(|install| install.profile.clone())
+    }
+}
+
+impl Install {
+    fn read(store: &Store, profile: Profile) -> Option<Self> {
+        let bytes = fs::read(profile.package_dir(NAME).join("installation.json")).ok()?;
+        let paths: Paths = serde_json::from_slice(&bytes).ok()?;
+        let version = plan::installed_version(&profile)?;
+        (paths.store == store.root() && has_bundle(&profile)).then_some(Self {
+            profile,
+            version,
+            paths,
+        })
+    }
+}

@@ -1,0 +1,154 @@
+//! What in the store is provably ours. Nothing else is ever deleted, and a folder that holds
+//! anything else is not taken for a store.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use semver::Version;
+
+use super::{Store, settings};
+
+const FILES: [&str; 7] = [
+    "codex-mode.json",
+    "pins.json",
+    "policy.toml",
+    "settings.json",
+    "settings.lock",
+    "setup.lock",
+    "update.lock",
+];
+
+/// Every entry of the store and of its folders, as ours and others. Our folders are in neither.
+pub fn sort(store: &Store) -> (Vec<PathBuf>, Vec<PathBuf>) {
+    let (mut ours, mut others) = (Vec::new(), Vec::new());
+    for entry in entries(store.root()) {
+        match naming_in(&name(&entry)).filter(|_| entry.is_dir()) {
+            Some(is_ours) => entries(&entry).for_each(|inner| {
+                let name = name(&inner);
+                if is_ours(&name) || is_passing(&name) { &mut ours } else { &mut others }
+                    .push(inner);
+            }),
+            None if FILES.contains(&&*name(&entry)) || is_passing(&name(&entry)) => {
+                ours.push(entry)
+            }
+            None => others.push(entry),
+        }
+    }
+    (ours, others)
+}
+
+/// Something that shows a folder with no install in it to be someone else's.
+pub fn first_foreign(store: &Store) -> Option<PathBuf> {
+    let is_our_format = || {
+        let text = fs::read_to_string(settings::path(store)).unwrap_or_default();
+        let is_valid = |layer| settings::validate("", &layer).is_ok();
+        text.contains("\"format\"") || settings::read(store).is_ok_and(is_valid)
+    };
+    let others = sort(store).1.into_iter().next();
+    others.or_else(|| (!is_our_format()).then(|| settings::path(store)))
+}
+
+/// Removes those of our folders that are empty, and then the store if it is.
+pub fn remove_empty_folders(store: &Store) {
+    let folders = entries(store.root()).filter(|entry| naming_in(&name(entry)).is_some());
+    for folder in folders.chain([store.root().to_owned()]) {
+        let _ = fs::remove_dir(folder);
+    }
+}
+
+/// The packages or copies in `folder`, whole or on their way in or out.
+pub fn versioned(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    entries(folder).filter(|entry| is_versioned(&name(entry)))
+}
+
+/// How we name what we put into the store's folder `folder`.
+fn naming_in(folder: &str) -> Option<fn(&str) -> bool> {
+    Some(match folder {
+        "codex" | "versions" => is_versioned,
+        "receipts" => |name| name.strip_suffix(".json").is_some_and(ends_in_hash),
+        "defaults" => |name| name.contains("-model.json") || name.contains("-preset.json"),
+        "bin" => |name| name.starts_with("dsh-codex-setup"),
+        "logs" => |name| ["bridge.log", "bridge.1.log", "logon.log", "window.log"].contains(&name),
+        "update" => |name| ["downloads", "last-check", "previous", "state.json"].contains(&name),
+        "cache" => |name| {
+            ["empty", "hidden-from-codex", "models", "probes"].contains(&name)
+                || ["last-", "login-"].iter().any(|start| name.starts_with(start))
+        },
+        _ => return None,
+    })
+}
+
+/// `VERSION-HASH`, perhaps with the ending of a step.
+fn is_versioned(name: &str) -> bool {
+    let endings = [".old", ".staged", ".partial"];
+    let name = endings.iter().fold(name, |name, ending| name.trim_end_matches(ending));
+    ends_in_hash(name) && Version::parse(name.rsplit_once('-').unwrap_or_default().0).is_ok()
+}
+
+fn ends_in_hash(name: &str) -> bool {
+    let (_, hash) = name.rsplit_once('-').unwrap_or_default();
+    [8, 12].contains(&hash.len()) && hex::decode(hash).is_ok()
+}
+
+/// Finder's own file, and one that `write_atomic` was killed over.
+fn is_passing(name: &str) -> bool {
+    let is_random =
+        |rest: &str| rest.len() == 6 && rest.bytes().all(|it| it.is_ascii_alphanumeric());
+    name == ".DS_Store" || name.strip_prefix(".tmp").is_some_and(is_random)
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+fn name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::files;
+
+    fn foreign_among(paths: &[&str], text: &str) -> Option<String> {
+        let folder = tempfile::tempdir().unwrap();
+        for path in paths {
+            files::write_atomic(&folder.path().join(path), text.as_bytes()).unwrap();
+        }
+        first_foreign(&Store::at(folder.path())).map(|path| name(&path))
+    }
+
+    #[test]
+    fn all_that_the_first_release_stored_is_ours() {
+        let stored = [
+            "bin/dsh-codex-setup.exe.old",
+            "cache/last-thread.json",
+            "cache/login-changed",
+            "cache/models/catalog-0123456789abcdef.json",
+            "codex/0.177.4-1a2b3c4d/package.json",
+            "codex/0.178.0-alpha.1-1a2b3c4d.staged.old/package.json",
+            "codex/0.147.0-1a2b3c4d.partial",
+            "logs/bridge.1.log",
+            "receipts/my-web-0123456789ab.json",
+            "settings.json",
+            "update/state.json",
+            "versions/0.1.0-0123456789ab/copy.json",
+        ];
+        assert_eq!(foreign_among(&stored, r#"{"fast": true}"#), None);
+    }
+
+    #[test]
+    fn a_name_that_we_use_too_proves_nothing() {
+        for (path, found) in [
+            ("codex/README.md", "README.md"),
+            ("codex/1.0.0/main.rs", "1.0.0"),
+            ("codex", "codex"),
+            ("logs/app.log", "app.log"),
+            ("cache/pip/x", "pip"),
+            (".tmp-notes", ".tmp-notes"),
+            ("settings.json", "settings.json"),
+        ] {
+            assert_eq!(foreign_among(&[path], r#"{"editor.tabSize": 2}"#).as_deref(), Some(found));
+        }
+    }
+}
