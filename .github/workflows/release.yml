@@ -111,7 +111,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
-          node-version: 22
+          node-version: 24
       - run: brew install osslsigncode msitools
       - uses: actions/download-artifact@v4
         with:

@@ -27,14 +27,14 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
-          node-version: 22
+          node-version: 24
       - uses: mamba-org/setup-micromamba@v2
         with:
           micromamba-binary-path: /usr/local/bin/micromamba
       - run: |
           git config --global --add safe.directory "$PWD"
           rustup component add clippy rustfmt
-          apt-get update && apt-get install -y python3-venv
+          apt-get update && apt-get install -y python3-pip python3-venv
       - run: bash .ci/run
 
   windows:
@@ -53,7 +53,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
-          node-version: 22
+          node-version: 24
       - run: rustup toolchain install --profile minimal --component clippy
       - run: cargo clippy --locked --all-targets -- -D warnings
       - run: cargo test --locked
