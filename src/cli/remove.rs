@@ -49,7 +49,9 @@ fn describe(removal: &Removal, extent: Extent) -> Vec<String> {
         ));
     }
     let store = removal.store.display();
-    if removal.purged {
+    if removal.purged && !removal.dry_run && removal.store.exists() {
+        lines.push(format!("Deleted our files in {store}, and left the others there."));
+    } else if removal.purged {
         lines.push(format!("{} {store}.", tense("Deleted", "Would delete")));
     } else if extent.purge && !removal.remaining.is_empty() {
         lines.push(format!(

@@ -13,7 +13,8 @@ const project = 'C:\\My work\\项目'
 let windows, dsh
 before(async () => {
   windows = await createWindows()
-  dsh = windows.installDsh('C:\\Some Tools\\dsh')
+  // Wine's `cmd` does not understand how DSH escapes a space in the path of `pnpm.cmd`.
+  dsh = windows.installDsh('C:\\tools')
 })
 after(() => windows?.close())
 
@@ -64,7 +65,7 @@ test("on the provider Codex, the model answers with what DSH's tool has read", a
 })
 
 test("on Codex (native), it answers with what a command printed in Codex's sandbox", async () => {
-  windows.model.script = runAndRepeat('type value.txt')
+  windows.model.script = runAndRepeat('type value.txt', { shell: 'cmd.exe' })
   const { stdout, value } = await ask('codex-relay')
   assert.ok(stdout.includes(`The command printed: ${value}`), stdout)
 })

@@ -6,6 +6,7 @@ import { join } from 'node:path'
 import { after, before, describe, test } from 'node:test'
 import { call, say } from '../support/model.mjs'
 import { until } from '../support/processes.mjs'
+import { runAndRepeat } from '../support/round-trip.mjs'
 import { ours, profileOf } from '../support/setup.mjs'
 import { defaultModel, OTHER, otherProvider } from '../support/world.mjs'
 import { echoModel, Stage } from './ui/stage.mjs'
@@ -243,6 +244,28 @@ test('a turn that the off switch ends is told so, on both routes', async (t) => 
     await stage.switchPlugin(true)
     await until('the plugin', () => web.ask('state').catch(() => {}))
   }
+})
+
+test('the off switch during a native command leaves no tool of ours to the next model', async (t) => {
+  const { web, world } = stage
+  t.after(() => (world.model.script = echoModel))
+  world.model.script = runAndRepeat('sleep 600')
+  const sessionId = await web.createSession()
+  await route(sessionId, 'relay')
+  await web.send(sessionId, 'Begin')
+  await until('the command', () => web.hasShown(sessionId, '"tool/call"'))
+  await stage.switchPlugin(false)
+  await web.turnEnd(sessionId)
+  world.model.script = echoModel
+  await web.selectModel(sessionId, OTHER)
+  assert.equal(await who(sessionId), 'I am plain.')
+  const { tools } = world.model.requests.findLast(({ tools }) => tools.length > 0)
+  assert.deepEqual(
+    tools.filter(({ name }) => name.startsWith('codex_')),
+    [],
+  )
+  await stage.switchPlugin(true)
+  await until('the plugin', () => web.ask('state').catch(() => {}))
 })
 
 describe("as DSH's default, the preset", () => {

@@ -123,6 +123,20 @@ for (const version of codexVersions) {
       assert.deepEqual([answered.text, steps().length], ['A whole answer', 2])
     })
 
+    test('a WebSocket that breaks after a call ends the step with that call alone', async () => {
+      configure({ timeoutMs: 4000 })
+      const run = (command) => call('bash', { command, description: 'Print' })
+      reply(({ toolResult }) => {
+        if (toolResult === undefined) return [run('echo first'), cut]
+        return toolResult.includes('first') ? say('Done') : run('echo made up by a retry')
+      })
+      const { text, events } = await ask()
+      assert.deepEqual(
+        [text, events.filter(({ type }) => type === 'tool/call').length],
+        ['Done', 1],
+      )
+    })
+
     test("a broken WebSocket gives way to HTTP on DSH's retry", async () => {
       backend.websocket = 'cut'
       const answered = await ask()

@@ -1,14 +1,14 @@
 // The main job as a model does it, on whichever route asks: run a command, and repeat its output.
 import { call, say, think } from './model.mjs'
 
-/** Gives a script for the model. `shell` is the name of DSH's own shell tool. */
-export function runAndRepeat(command, shell = 'bash') {
+/** Gives a script for the model. `options` are more arguments for Codex's own tool. */
+export function runAndRepeat(command, options) {
   return ({ tools, toolResult }) => {
     if (tools.length === 0) return say('A random value')
     if (toolResult !== undefined) return say(`The command printed: ${printed(toolResult)}`)
     const run = tools.some(({ namespace }) => namespace === 'dsh')
-      ? call(shell, { command, description: 'Print a random value' })
-      : call('exec_command', { cmd: command, login: false }, { namespace: undefined })
+      ? call('bash', { command, description: 'Print a random value' })
+      : call('exec_command', { cmd: command, ...options }, { namespace: undefined })
     return [think('A shell can do this.'), run]
   }
 }

@@ -108,15 +108,18 @@ impl Conversation {
         call: &Call,
     ) -> Result<Ending, Failure> {
         let patience = SILENCE_AFTER_A_CALL.min(silence / 2);
-        let mut quiet_since = Instant::now();
+        let (mut quiet_since, mut declined) = (Instant::now(), Vec::new());
         loop {
             let limit = if self.asked.is_empty() { silence } else { patience };
             let Ok(event) = timeout_at(quiet_since + limit, self.thread.next()).await else {
                 if self.asked.is_empty() {
                     return Err(Failure::silence(silence));
                 }
-                // Codex now reports a broken stream, and goes on reading one that is only slow.
-                self.asked.drain().for_each(|(_, request)| self.thread.decline(&request));
+                // Codex goes on reading a stream that is only slow, and logs this after a broken one.
+                for (call_id, request) in self.asked.drain() {
+                    self.thread.decline(&request);
+                    declined.push(call_id);
+                }
                 response.awaits_our_results = false;
                 continue;
             };
@@ -124,6 +127,9 @@ impl Conversation {
             let Some(Event { method, params, .. }) = self.set_requests_aside(event?) else {
                 continue;
             };
+            if answered_call(&params).is_some_and(|id| declined.iter().any(|it| it == id)) {
+                return Ok(Ending::CutAfterCalls);
+            }
             let ending = response.observe(&method, params)?;
             for chunk in response.chunks.take() {
                 call.chunk(chunk).await;
@@ -155,10 +161,8 @@ impl Conversation {
             let event = timeout(CALL_ARRIVAL, self.thread.next()).await.map_err(|_| lost())??;
             if let Some(Event { method, params, .. }) = self.set_requests_aside(event) {
                 response::fail_on_breach(&method, &params)?;
-                let answered_itself = params["item"]["type"] == "function_call_output"
-                    && params["item"]["call_id"]
-                        .as_str()
-                        .is_some_and(|id| results.contains_key(id));
+                let answered_itself =
+                    answered_call(&params).is_some_and(|id| results.contains_key(id));
                 if answered_itself || method == "turn/completed" {
                     return Err(lost());
                 }
@@ -177,6 +181,11 @@ impl Conversation {
         }
         None
     }
+}
+
+/// The id of the call whose result Codex reports to have put into the thread.
+fn answered_call(params: &Value) -> Option<&str> {
+    params["item"]["call_id"].as_str().filter(|_| params["item"]["type"] == "function_call_output")
 }
 
 fn tool_result(output: Vec<Part>) -> Value {

@@ -12,6 +12,9 @@ import { stateFile } from './state-file.js'
 const MODEL_ROW = 'agent-default-model'
 const PRESET_ROW = 'agent-preset-registry'
 
+/** A new session waits for the setting. */
+const SETTING_PATIENCE_MS = 2000
+
 /**
  * @param {Context} ctx
  * @param {Host} host
@@ -27,7 +30,8 @@ export function defaultModel(ctx, host, { model, isOurs, isForOneSession }) {
 
   async function readSetting() {
     const before = model
-    model = await host.sidecar.call('settings').then(
+    const signal = AbortSignal.timeout(SETTING_PATIENCE_MS)
+    model = await host.sidecar.call('settings', {}, { signal }).then(
       (settings) => settings.model,
       () => before,
     )

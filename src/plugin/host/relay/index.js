@@ -121,6 +121,10 @@ export async function relayRoute(ctx, { sidecar, models, settings }) {
     // A sidecar that cannot be reached has nothing running.
     if (LEVEL_EVENTS.includes(type) && served.has(session)) reportLevel(session).catch(() => {})
   })
+  // The record tools belong to the agents, which outlive the plugin.
+  ctx.effect(() => () => {
+    for (const agent of ctx.get('agents')?.list() ?? []) turns.get(agent.session)?.withdrawTools?.()
+  })
   ctx.on('agent/turn-stopping', (/** @type {{agent: Agent}} */ { agent }) => {
     const turn = turns.get(agent.session)
     if (turn?.isGoalRound) holdGoal(ctx, agent, turn.language)
