@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    dsh_codex_setup::cli::main()
+    dsh_codex_setup::main()
 }

@@ -1,8 +1,11 @@
 //! Builds the chunks of one DSH step, keeping to DSH's rules for blocks.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::history::Replay;
+use super::history::replay::Replay;
+use crate::codex::server::messages::events::{Notice, TokenUsage};
+use crate::wire::call::Call;
+use crate::wire::chunk::{Chunk, Reason, ReplayState, Usage, WholeBlock};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Prose {
@@ -12,7 +15,7 @@ pub enum Prose {
 
 #[derive(Debug, Default)]
 pub struct Chunks {
-    ready: Vec<Value>,
+    ready: Vec<Chunk>,
     blocks: usize,
     /// The open block of each kind of prose.
     open: [Option<OpenBlock>; 2],
@@ -25,9 +28,11 @@ struct OpenBlock {
 }
 
 impl Chunks {
-    /// The chunks made since the last call.
-    pub fn take(&mut self) -> Vec<Value> {
-        std::mem::take(&mut self.ready)
+    /// Sends DSH the chunks made since the last call.
+    pub async fn flush(&mut self, call: &Call) {
+        for chunk in std::mem::take(&mut self.ready) {
+            call.chunk(chunk).await;
+        }
     }
 
     pub fn has_blocks(&self) -> bool {
@@ -35,15 +40,14 @@ impl Chunks {
     }
 
     /// Handles Codex's notification if it is one of those that stream prose.
-    pub fn stream(&mut self, method: &str, params: &Value) {
-        let delta = params["delta"].as_str().unwrap_or_default();
-        match method {
-            "item/agentMessage/delta" => self.delta(Prose::Text, delta),
-            "item/reasoning/summaryTextDelta" | "item/reasoning/textDelta" => {
-                self.delta(Prose::Reasoning, delta)
+    pub fn stream(&mut self, notice: &Notice) {
+        match notice {
+            Notice::TextDelta(text) => self.delta(Prose::Text, &text.delta),
+            Notice::SummaryDelta(text) | Notice::ReasoningDelta(text) => {
+                self.delta(Prose::Reasoning, &text.delta)
             }
-            "item/reasoning/summaryPartAdded" if self.open[Prose::Reasoning as usize].is_some() => {
-                self.delta(Prose::Reasoning, "\n\n");
+            Notice::SummaryPartAdded(_) if self.open[Prose::Reasoning as usize].is_some() => {
+                self.delta(Prose::Reasoning, "\n\n")
             }
             _ => {}
         }
@@ -57,8 +61,11 @@ impl Chunks {
             .take()
             .unwrap_or_else(|| OpenBlock { index: self.start(prose.name()), text: String::new() });
         block.text.push_str(text);
-        let kind = format!("{}-delta", prose.name());
-        self.ready.push(json!({"type": kind, "index": block.index, "text": text}));
+        let (index, text) = (block.index, text.into());
+        self.ready.push(match prose {
+            Prose::Text => Chunk::TextDelta { index, text },
+            Prose::Reasoning => Chunk::ReasoningDelta { index, text },
+        });
         self.open[prose as usize] = Some(block);
     }
 
@@ -68,47 +75,51 @@ impl Chunks {
             self.delta(prose, whole);
         }
         if let Some(OpenBlock { index, text }) = self.open[prose as usize].take() {
-            let block =
-                json!({"type": prose.name(), "text": if whole.is_empty() { &text } else { whole }});
-            self.ready.push(json!({"type": "block-end", "index": index, "block": block}));
+            let text = if whole.is_empty() { text } else { whole.into() };
+            let block = match prose {
+                Prose::Text => WholeBlock::Text { text },
+                Prose::Reasoning => WholeBlock::Reasoning { text },
+            };
+            self.ready.push(Chunk::BlockEnd { index, block });
         }
     }
 
     pub fn tool_call(&mut self, id: &str, name: &str, arguments: &str) {
         let index = self.start("tool-call");
-        let block = json!({"type": "tool-call", "id": id, "name": name, "arguments": arguments});
+        let [id, name, arguments] = [id, name, arguments].map(str::to_owned);
         self.ready.extend([
-            json!({"type": "tool-call-delta", "index": index, "id": id, "name": name, "argumentsDelta": arguments}),
-            json!({"type": "block-end", "index": index, "block": block}),
+            Chunk::ToolCallDelta {
+                index,
+                id: id.clone(),
+                name: name.clone(),
+                arguments_delta: arguments.clone(),
+            },
+            Chunk::BlockEnd { index, block: WholeBlock::ToolCall { id, name, arguments } },
         ]);
     }
 
     /// Ends the step. `usage` is Codex's for its last request, since DSH reads the sum as the
     /// present size of the context.
-    pub fn finish(&mut self, reason: &str, usage: &Value, replay: Option<Replay>) {
+    pub fn finish(&mut self, reason: Reason, usage: Option<TokenUsage>, replay: Option<Replay>) {
         self.end(Prose::Reasoning, "");
         self.end(Prose::Text, "");
-        if usage.is_object() {
-            let count = |key| usage[key].as_u64().unwrap_or_default();
-            let (read, written) = (count("cachedInputTokens"), count("cacheWriteInputTokens"));
-            self.ready.push(json!({"type": "usage", "usage": {
-                "inputTokens": count("inputTokens").saturating_sub(read).saturating_sub(written),
-                "cacheReadTokens": read,
-                "cacheWriteTokens": written,
-                "outputTokens": count("outputTokens"),
-                "reasoningTokens": count("reasoningOutputTokens"),
-            }}));
+        if let Some(used) = usage {
+            let (read, written) = (used.cached_input_tokens, used.cache_write_input_tokens);
+            let usage = Usage {
+                input_tokens: used.input_tokens.saturating_sub(read).saturating_sub(written),
+                cache_read_tokens: read,
+                cache_write_tokens: written,
+                output_tokens: used.output_tokens,
+                reasoning_tokens: used.reasoning_output_tokens,
+            };
+            self.ready.push(Chunk::Usage { usage });
         }
-        let mut finish = json!({"type": "finish", "reason": {"kind": reason}});
-        if let Some(replay) = replay {
-            finish["replayState"] = json!({"response": replay});
-        }
-        self.ready.push(finish);
+        let replay_state = replay.map(|replay| ReplayState { response: json!(replay) });
+        self.ready.push(Chunk::Finish { reason, replay_state });
     }
 
     fn start(&mut self, block_type: &str) -> usize {
-        self.ready
-            .push(json!({"type": "block-start", "index": self.blocks, "blockType": block_type}));
+        self.ready.push(Chunk::BlockStart { index: self.blocks, block_type: block_type.into() });
         self.blocks += 1;
         self.blocks - 1
     }

@@ -5,54 +5,75 @@ use std::sync::Arc;
 
 use tokio::io::{AsyncBufRead, BufReader};
 use tokio::task::{AbortHandle, JoinSet};
+use tracing::info;
 
-use super::failure::{Code, Failure};
-use super::protocol::{self, Call, FRAME_LIMIT, Incoming, Outbox};
-use super::{Bridge, session};
-use crate::codex::{app_server, lines};
-use crate::store::Store;
+use super::dispatch::Sidecar;
+use super::session::head_start;
+use super::shared::Bridge;
+use super::{housekeeping, updates};
+use crate::codex::server::pool::Pool;
+use crate::error::{Error, Result};
+use crate::store::log::SidecarLog;
+use crate::store::paths::Store;
+use crate::sys::lines;
+use crate::sys::observer::Unattended;
+use crate::sys::release::VERSION;
+use crate::wire::call::{Call, Outbox};
+use crate::wire::frames::{FRAME_LIMIT, Incoming, decode};
+use crate::wire::request::{Hello, Method};
 
 /// Serves until the plugin closes either pipe, then ends every Codex.
-pub async fn serve(store: Store) {
-    let (outbox, writing) = Outbox::open(tokio::io::stdout());
-    let mut stdin = BufReader::with_capacity(1 << 16, tokio::io::stdin());
-    tokio::select! {
-        () = writing => {}
-        () = read(&mut stdin, store, outbox) => {}
-    }
-    app_server::stop_all().await;
+pub fn serve() -> Result<()> {
+    let store = Store::locate()?;
+    SidecarLog::of(&store).start();
+    // A request whose task had panicked would never be answered; a dead sidecar is restarted.
+    std::panic::set_hook(Box::new(|panic| {
+        panic.location().inspect(|place| tracing::error!("panic at {place}"));
+        std::process::exit(1);
+    }));
+    Pool::run(&Unattended, async |pool| {
+        let (outbox, writing) = Outbox::open(tokio::io::stdout());
+        let mut stdin = BufReader::with_capacity(1 << 16, tokio::io::stdin());
+        let greet = |hello| Bridge::new(hello, &store, pool, &outbox).map(Sidecar::new);
+        tokio::select! {
+            () = writing => {}
+            () = read(&mut stdin, greet, &outbox) => {}
+        }
+        Ok(())
+    })
 }
 
-async fn read(stdin: &mut (impl AsyncBufRead + Unpin), store: Store, outbox: Outbox) {
-    let mut bridge: Option<Arc<Bridge>> = None;
+async fn read(
+    stdin: &mut (impl AsyncBufRead + Unpin),
+    greet: impl Fn(Hello) -> Result<Sidecar>,
+    outbox: &Outbox,
+) {
+    let mut sidecar: Option<Arc<Sidecar>> = None;
     let mut tasks = JoinSet::new();
     let mut running: HashMap<u64, (Call, AbortHandle)> = HashMap::new();
     while let Ok(Some(line)) = lines::read(stdin, FRAME_LIMIT).await {
         while tasks.try_join_next().is_some() {}
         running.retain(|_, (_, task)| !task.is_finished());
-        match (Incoming::parse(line), &bridge) {
-            (Some(Incoming::Request { id, method, params }), Some(bridge)) => {
+        match (Incoming::parse(line), &sidecar) {
+            (Some(Incoming::Request { id, method, params }), Some(sidecar)) => {
                 let call = Call::new(id, outbox.clone());
-                let task = tasks.spawn(bridge.clone().handle(call.clone(), method, params));
+                let task = tasks.spawn(sidecar.clone().handle(call.clone(), method, params));
                 running.insert(id, (call, task));
             }
             (Some(Incoming::Request { id, method, params }), None) => {
-                let greeted = match method.as_str() {
-                    "hello" => protocol::decode(&params)
-                        .and_then(|hello| Bridge::new(hello, &store, &outbox)),
-                    _ => Err(Failure::new(
-                        Code::InvalidRequest,
-                        "The first request must be `hello`.",
-                    )),
+                let greeted = match method {
+                    Method::Hello => decode(&params).and_then(&greet).map(Arc::new),
+                    _ => Err(Error::HelloMissing),
                 };
                 if let Ok(greeted) = &greeted {
-                    tasks.spawn(greeted.clone().keep_house());
-                    tasks.spawn(greeted.clone().watch_for_updates());
-                    tasks.spawn(greeted.clone().watch_model_sources());
-                    tasks.spawn(session::at_boot(greeted.clone()));
-                    bridge = Some(greeted.clone());
+                    info!("sidecar {VERSION} started as process {}", std::process::id());
+                    tasks.spawn(housekeeping::sweep(greeted.clone()));
+                    tasks.spawn(housekeeping::watch_files(greeted.clone()));
+                    tasks.spawn(updates::watch(greeted.bridge.clone()));
+                    tasks.spawn(head_start::at_boot(greeted.bridge.clone()));
+                    sidecar = Some(greeted.clone());
                 }
-                outbox.conclude(id, greeted.map(|_| crate::VERSION.into())).await;
+                outbox.conclude(id, greeted.map(|_| VERSION.into())).await;
             }
             (Some(Incoming::Answer { id, question, answer }), _) => {
                 running.get(&id).inspect(|(call, _)| call.answer(question, answer));
@@ -60,11 +81,11 @@ async fn read(stdin: &mut (impl AsyncBufRead + Unpin), store: Store, outbox: Out
             (Some(Incoming::Cancel { id }), _) => {
                 running.remove(&id).inspect(|(_, task)| task.abort());
                 // The step may have ended just now and left its turn waiting for tools.
-                bridge.as_ref().inspect(|bridge| bridge.release(id));
+                sidecar.as_ref().inspect(|sidecar| sidecar.release(id));
             }
-            (Some(Incoming::Unusable { id, failure }), _) => {
+            (Some(Incoming::Unusable { id, error }), _) => {
                 running.remove(&id).inspect(|(_, task)| task.abort());
-                outbox.conclude(id, Err(failure)).await;
+                outbox.conclude(id, Err(error)).await;
             }
             (None, _) => {}
         }

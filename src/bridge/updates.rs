@@ -4,69 +4,76 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use tracing::{debug, warn};
 
-use super::Bridge;
-use super::failure::Failure;
-use crate::error::{Error, Exit, Result};
-use crate::store::Store;
-use crate::store::settings::UpdateMode;
-use crate::update;
+use super::shared::Bridge;
+use crate::config::settings::UpdateMode;
+use crate::error::Result;
+use crate::setup::request::{Asked, Request};
+use crate::sys::observer::Unattended;
+use crate::sys::runtime;
+use crate::update::job::Job;
+use crate::update::{handover, status};
+use crate::wire::failure::Words;
 
 /// Leaves DSH's start, and the first turn's, to themselves.
 const FIRST_LOOK: Duration = Duration::from_secs(5);
 /// A timer stands still while a laptop sleeps, so the day is measured by the store's stamp.
 const LOOK_INTERVAL: Duration = Duration::from_secs(60 * 60);
 
-impl Bridge {
-    pub(super) fn update_status(&self) -> Result<Value, Failure> {
-        let mut status = json!(update::status(&self.store, &self.hello.codex)?);
-        status["mode"] = json!(self.settings()?.update);
-        Ok(status)
-    }
+pub fn status(bridge: &Bridge) -> Result<Value> {
+    let status = status::status(&bridge.store, &bridge.hello.codex)?;
+    let mut view = json!(status);
+    view["mode"] = json!(bridge.settings()?.update);
+    view["lastFailure"] = json!(status.last_error.map(|cause| Words::of(&cause, None)));
+    Ok(view)
+}
 
-    pub(super) async fn check_for_update(&self) -> Result<Value, Failure> {
-        self.aside(update::check_unattended).await?;
-        self.update_status()
-    }
+pub async fn check(bridge: &Bridge) -> Result<Value> {
+    let store = bridge.store.clone();
+    runtime::aside(move || {
+        let asked = Asked::default();
+        let request = &Request::resolve(&store, &asked)?;
+        status::check(&Job { request, observer: &Unattended, share_terminal: false })
+    })
+    .await?;
+    status(bridge)
+}
 
-    pub(super) async fn apply_update(&self) -> Result<Value, Failure> {
-        self.aside(|store| update::apply_detached(store, false)).await?;
-        self.update_status()
-    }
+pub async fn apply(bridge: &Bridge) -> Result<Value> {
+    apply_detached(bridge, false).await?;
+    status(bridge)
+}
 
-    /// Runs for as long as the sidecar does.
-    pub(super) async fn watch_for_updates(self: Arc<Self>) {
-        tokio::time::sleep(FIRST_LOOK).await;
-        loop {
-            if let Err(error) = self.look_for_update().await {
-                self.log.write(&format!("update: failed: {:?}", error.exit));
-            }
-            tokio::time::sleep(LOOK_INTERVAL).await;
+/// Runs for as long as the sidecar does.
+pub async fn watch(bridge: Arc<Bridge>) {
+    tokio::time::sleep(FIRST_LOOK).await;
+    loop {
+        match look(&bridge).await {
+            Ok(outcome) => debug!("update: {outcome}"),
+            Err(error) => warn!("update: failed: {}", error.id()),
         }
+        tokio::time::sleep(LOOK_INTERVAL).await;
     }
+}
 
-    async fn look_for_update(&self) -> Result<()> {
-        let mode = self.settings().map_or(UpdateMode::Off, |settings| settings.update);
-        let status = || update::status(&self.store, &self.hello.codex);
-        if mode == UpdateMode::Off || !status()?.enabled {
-            self.log.write("update: not looking");
-            return Ok(());
-        }
-        if update::claim_daily_check(&self.store) {
-            self.aside(update::check_unattended).await?;
-        }
-        if mode == UpdateMode::Auto && status()?.due {
-            self.aside(|store| update::apply_detached(store, true)).await?;
-        }
-        let offer = status()?.offer.map_or("nothing".to_owned(), |offer| offer.to_string());
-        self.log.write(&format!("update: {offer} is on offer"));
-        Ok(())
+/// Says how far it went.
+async fn look(bridge: &Bridge) -> Result<&'static str> {
+    let mode = bridge.settings().map_or(UpdateMode::Off, |settings| settings.update);
+    let status = || status::status(&bridge.store, &bridge.hello.codex);
+    if mode == UpdateMode::Off || !status()?.enabled {
+        return Ok("turned off");
     }
+    if status::claim_daily_check(&bridge.store) {
+        check(bridge).await?;
+    }
+    if mode != UpdateMode::Auto || !status()?.due {
+        return Ok("nothing to install unasked");
+    }
+    apply_detached(bridge, true).await.map(|()| "installed")
+}
 
-    /// Runs blocking `work` off the thread that serves turns.
-    async fn aside(&self, work: impl FnOnce(&Store) -> Result<()> + Send + 'static) -> Result<()> {
-        let store = self.store.clone();
-        let outcome = tokio::task::spawn_blocking(move || work(&store)).await;
-        outcome.map_err(|error| Error::caused(Exit::Unexpected, "the update stopped", &error))?
-    }
+async fn apply_detached(bridge: &Bridge, automatic: bool) -> Result<()> {
+    let store = bridge.store.clone();
+    runtime::aside(move || handover::detached_update(&store, automatic)).await
 }

@@ -1,71 +1,77 @@
 //! `login`, `logout` and `models`.
 
-use std::io::{self, IsTerminal, Read};
-use std::process::{Command, Stdio};
+use std::io::{
+    IsTerminal, Read, {self},
+};
 
+use console::Alignment::{Left, Right};
 use serde_json::json;
 
+use super::exit::Exit;
+use super::options::Options;
 use super::progress::Terminal;
-use super::{Options, output};
-use crate::codex::account::{Account, Method, Prompt};
-use crate::codex::models::Model;
-use crate::error::{Error, Exit, Result};
+use super::{launch, output};
+use crate::codex::server::account::{Account, Prompt};
+use crate::codex::server::messages::requests::StartLogin;
+use crate::error::{Error, Result};
 use crate::setup::account::Installed;
-use crate::store::Store;
+use crate::setup::request::Request;
+use crate::store::paths::Store;
+use crate::text::{Text, text};
+use crate::wire::model::Model;
 
 const LONGEST_KEY: usize = 4096;
 
 #[derive(Debug, clap::Args)]
 pub struct LoginArgs {
-    /// Sign in by typing a code on any device, for a machine with no browser
     #[arg(long, conflicts_with = "api_key_stdin")]
     device_code: bool,
-    /// Sign in with an OpenAI API key, read from standard input
     #[arg(long)]
     api_key_stdin: bool,
 }
 
 pub fn login(args: &LoginArgs, options: &Options) -> Result<Exit> {
-    let store = Store::locate()?;
-    let codex = Installed::find(&store, &options.request())?;
+    let (store, asked) = (Store::locate()?, options.asked());
+    let codex = Installed::find(&Request::resolve(&store, &asked)?, &options.selection())?;
     if options.dry_run {
-        output::result(options, &json!({"dryRun": true}), || "Would sign in to Codex.".into());
+        output::result(options, &json!({"dryRun": true}), || vec![text!("would-sign-in")]);
         return Ok(Exit::Done);
     }
     let method = match args {
-        LoginArgs { api_key_stdin: true, .. } => Method::ApiKey(read_key()?),
-        LoginArgs { device_code: true, .. } => Method::DeviceCode,
-        _ => Method::Browser,
+        LoginArgs { api_key_stdin: true, .. } => StartLogin::ApiKey { api_key: read_key()? },
+        LoginArgs { device_code: true, .. } => StartLogin::DeviceCode,
+        _ => StartLogin::Browser,
     };
     let account = codex.login(method, show, &Terminal::new(options))?;
-    output::result(options, &json!({"account": account}), || match &account {
-        Some(Account::Chatgpt { email: Some(email), .. }) => format!("Signed in as {email}."),
-        Some(Account::ApiKey) => "Signed in with an API key.".into(),
-        Some(Account::Provider) => {
-            "Signed in, but Codex is set to a provider that does not use this login.".into()
-        }
-        _ => "Signed in.".into(),
+    output::result(options, &json!({"account": account}), || {
+        vec![match &account {
+            Some(Account::Chatgpt { email: Some(email), .. }) => text!("signed-in-as", email),
+            Some(Account::ApiKey) => text!("signed-in-by-key"),
+            Some(Account::Provider) => text!("signed-in-idle"),
+            _ => text!("signed-in"),
+        }]
     });
     Ok(Exit::Done)
 }
 
 pub fn logout(options: &Options) -> Result<Exit> {
-    let store = Store::locate()?;
-    let codex = Installed::find(&store, &options.request())?;
+    let (store, asked) = (Store::locate()?, options.asked());
+    let codex = Installed::find(&Request::resolve(&store, &asked)?, &options.selection())?;
     if options.dry_run {
-        output::result(options, &json!({"dryRun": true}), || "Would sign out of Codex.".into());
+        output::result(options, &json!({"dryRun": true}), || vec![text!("would-sign-out")]);
         return Ok(Exit::Done);
     }
     codex.logout(&Terminal::new(options))?;
     output::result(options, &json!({"account": Account::SignedOut}), || {
-        "Signed out, also in every other program that shares this Codex login.".into()
+        vec![text!("signed-out-everywhere")]
     });
     Ok(Exit::Done)
 }
 
 pub fn models(options: &Options) -> Result<Exit> {
-    let store = Store::locate()?;
-    let models = Installed::find(&store, &options.request())?.models(&Terminal::new(options))?;
+    let (store, asked) = (Store::locate()?, options.asked());
+    let models = Installed::find(&Request::resolve(&store, &asked)?, &options.selection())?
+        .models(&Terminal::new(options))?;
     output::result(options, &json!({"models": models}), || table(&models));
     Ok(Exit::Done)
 }
@@ -73,56 +79,39 @@ pub fn models(options: &Options) -> Result<Exit> {
 /// Printed under `--quiet` too, since no login can finish without it.
 fn show(Prompt { url, user_code, .. }: &Prompt) {
     output::remark(&match user_code {
-        Some(code) => format!("On any device, open\n  {url}\nand enter the code\n  {code}"),
-        None => format!(
-            "Sign in at\n  {url}\nWith no browser on this machine, use `--device-code` instead."
-        ),
+        Some(code) => text!("sign-in-by-code", url, code),
+        None => text!("sign-in-at", url),
     });
     if user_code.is_none() && io::stderr().is_terminal() {
-        open_in_browser(url);
-    }
-}
-
-/// The address is on the screen for when this fails. No shell sees it, since it holds `&`.
-pub(super) fn open_in_browser(url: &str) {
-    let (program, arguments): (_, &[&str]) = match std::env::consts::OS {
-        "windows" => ("rundll32", &["url.dll,FileProtocolHandler"]),
-        "macos" => ("/usr/bin/open", &[]),
-        _ => ("xdg-open", &[]),
-    };
-    let mut command = Command::new(program);
-    command.args(arguments).arg(url);
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    if url.starts_with("https://") {
-        std::thread::spawn(move || command.status());
+        launch::open_sign_in(url);
     }
 }
 
 fn read_key() -> Result<String> {
     let text = if io::stdin().is_terminal() {
-        output::remark("Paste the API key and press Enter. It is not shown.");
+        output::remark(&text!("paste-key"));
         console::Term::stderr().read_secure_line()
     } else {
         io::read_to_string(io::stdin().lock().take(LONGEST_KEY as u64 + 1))
     };
-    parse_key(&text.map_err(|it| Error::caused(Exit::Usage, "could not read the API key", &it))?)
+    parse_key(&text.map_err(|_| Error::BadApiKey { cause: text!("key-unreadable") })?)
 }
 
 /// Codex stores any text unchecked, in place of the login that it had.
 fn parse_key(text: &str) -> Result<String> {
     let key = text.trim_start_matches('\u{feff}').trim();
-    let fault = match key {
-        "" => "is empty",
-        _ if text.len() > LONGEST_KEY => "is far longer than an API key",
+    let cause = match key {
+        "" => text!("key-empty"),
+        _ if text.len() > LONGEST_KEY => text!("key-long"),
         _ if !key.bytes().all(|it| it.is_ascii_graphic() && !b"\"'".contains(&it)) => {
-            "holds spaces, quotes or other characters that no API key has"
+            text!("key-odd")
         }
         _ => return Ok(key.to_owned()),
     };
-    Err(Error::new(Exit::Usage, format!("standard input {fault}")).hint("give the key alone"))
+    Err(Error::BadApiKey { cause })
 }
 
-fn table(models: &[Model]) -> String {
+fn table(models: &[Model]) -> Vec<Text> {
     let row = |model: &Model| {
         let mark = |is_default| if is_default { "*" } else { "" };
         let efforts = model.efforts.iter().map(|effort| {
@@ -131,17 +120,26 @@ fn table(models: &[Model]) -> String {
         [
             format!("{}{}", model.id, mark(model.is_default)),
             model.context_window.map_or("-".into(), |tokens| format!("{}k", tokens / 1000)),
-            if model.accepts_images { "yes" } else { "no" }.into(),
+            text!("yes-or-no", value = model.accepts_images).shown(),
             efforts.collect::<Vec<_>>().join(" "),
         ]
     };
-    let head = ["MODEL", "CONTEXT", "IMAGES", "EFFORTS (* default)"].map(String::from);
+    let head = [
+        text!("column-model"),
+        text!("column-context"),
+        text!("column-images"),
+        text!("column-efforts"),
+    ]
+    .map(|title| title.shown());
     let rows: Vec<_> = [head].into_iter().chain(models.iter().map(row)).collect();
-    let width = rows.iter().map(|[id, ..]| id.chars().count()).max().unwrap_or_default();
+    let width =
+        rows.iter().map(|[id, ..]| console::measure_text_width(id)).max().unwrap_or_default();
     let line = |[id, window, images, efforts]: &[String; 4]| {
-        format!("{id:width$}  {window:>7}  {images:6}  {efforts}").trim_end().to_owned()
+        let [id, window, images] = [(id, width, Left), (window, 7, Right), (images, 6, Left)]
+            .map(|(cell, width, side)| console::pad_str(cell, width, side, None));
+        Text::verbatim(format!("{id}  {window}  {images}  {efforts}").trim_end())
     };
-    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+    rows.iter().map(line).collect()
 }
 
 #[cfg(test)]
@@ -152,7 +150,7 @@ mod tests {
     fn a_key_is_taken_as_shells_pipe_it_and_other_text_is_refused() {
         assert_eq!(parse_key("\u{feff}sk-a_1 \r\n\r\n").unwrap(), "sk-a_1");
         for bad in ["\n", "\"sk-a\"", "sk-a\nsk-b", "Bearer sk-a", &"sk-a".repeat(2000)] {
-            assert!(!parse_key(bad).unwrap_err().message.contains("sk-a"));
+            assert!(!parse_key(bad).unwrap_err().to_string().contains("sk-a"));
         }
     }
 }

@@ -3,63 +3,72 @@
 use std::path::PathBuf;
 
 use console::style;
+use fs_err as fs;
 
+use super::exit::Exit;
+use super::options::Options;
+use super::output;
 use super::progress::Terminal;
-use super::{Options, output};
-use crate::error::{Exit, Result};
-use crate::setup::doctor::{self, Check, Diagnosis, Scope, State};
-use crate::store::Store;
+use crate::error::Result;
+use crate::inspect::check::{Check, Grade};
+use crate::inspect::support_report::support_report;
+use crate::setup::doctor::{Diagnosis, Visit};
+use crate::store::paths::Store;
+use crate::text::{Language, Text, text};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Repair the plugin's files, and switch it on if it is off
     #[arg(long)]
     fix: bool,
-    /// Also make a real tool round trip, which costs two small model requests
     #[arg(long)]
     live: bool,
-    /// Also write the findings to a file that is free of secrets
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
 }
 
 pub fn run(args: &Args, options: &Options) -> Result<Exit> {
     let (store, terminal) = (Store::locate()?, Terminal::new(options));
-    let scope = Scope { fix: args.fix, live: args.live };
-    let diagnosis = doctor::examine(&store, &options.request(), scope, &terminal)?;
+    let (selection, asked) = (options.selection(), options.asked());
+    let fix = (args.fix && !options.dry_run).then_some(&asked);
+    let diagnosis =
+        Visit { store: &store, selection: &selection, fix, live: args.live, observer: &terminal }
+            .examine()?;
     terminal.finish();
     if let Some(file) = &args.report {
-        doctor::write_report(&store, &diagnosis, file)?;
+        fs::write(file, support_report(&store, &diagnosis.profiles))?;
     }
-    output::result(options, &diagnosis, || describe(&diagnosis, args).join("\n"));
+    output::result(options, &diagnosis, || describe(&diagnosis, args));
     Ok(if diagnosis.healthy { Exit::Done } else { Exit::Unhealthy })
 }
 
-fn describe(diagnosis: &Diagnosis, args: &Args) -> Vec<String> {
+fn describe(diagnosis: &Diagnosis, args: &Args) -> Vec<Text> {
     let mut lines = Vec::new();
     for findings in &diagnosis.profiles {
-        lines.push(format!("Profile `{}`", findings.profile.name));
-        lines.extend(findings.checks.iter().flat_map(|it| it.lines(|word| paint(it, word))));
-        lines.push(String::new());
+        lines.extend(findings.profile.iter().map(|it| text!("doctor-profile", name = it.name)));
+        let checks = findings
+            .checks
+            .iter()
+            .flat_map(|it| it.lines(Language::of_user(), |word| paint(it, word)));
+        lines.extend(checks.chain([String::new()]).map(Text::verbatim));
     }
     let checks = diagnosis.profiles.iter().flat_map(|findings| &findings.checks);
     lines.push(match checks.filter(|check| check.is_problem()).count() {
-        0 if args.live => "No problem found.".into(),
-        0 => "No problem found. To try your account for real, add `--live`.".into(),
-        1 => "1 problem found.".into(),
-        count => format!("{count} problems found."),
+        0 if args.live => text!("doctor-sound"),
+        0 => text!("doctor-sound-so-far"),
+
+        count => text!("doctor-problems", count),
     });
-    lines.extend(args.report.iter().map(|file| format!("Wrote {}.", file.display())));
+    lines.extend(args.report.iter().map(|file| text!("doctor-wrote", file)));
     lines
 }
 
 fn paint(check: &Check, word: String) -> String {
     let word = style(word);
     let painted = match check.state {
-        State::Ok => word.green(),
-        State::Warning => word.yellow(),
-        State::Problem => word.red().bold(),
-        State::Skipped => word.dim(),
+        Grade::Ok => word.green(),
+        Grade::Warning => word.yellow(),
+        Grade::Problem => word.red().bold(),
+        Grade::Skipped => word.dim(),
     };
     painted.to_string()
 }

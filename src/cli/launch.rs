@@ -1,8 +1,11 @@
-//! How this process was started: by a double-click, or by a shell or another program.
+//! This process and the desktop: whether a double-click started it, and opening things as one does.
 
-use std::io::{self, IsTerminal};
+use std::io::{
+    IsTerminal, {self},
+};
 
-use crate::error::{Exit, Result};
+use super::exit::Exit;
+use crate::error::Result;
 
 /// Options of the commands that the desktop starts, with no terminal.
 #[derive(Debug, Default, clap::Args)]
@@ -20,6 +23,13 @@ pub fn is_double_click() -> bool {
     return cfg!(target_os = "macos")
         && !io::stdin().is_terminal()
         && std::env::current_exe().is_ok_and(|path| crate::store::app_bundle::of(&path).is_some());
+}
+
+/// The address is on the screen too, or the sign-in can be cancelled, for when this fails.
+pub fn open_sign_in(url: &str) {
+    if url.starts_with("https://") {
+        let _ = open::that_detached(url);
+    }
 }
 
 impl Launch {
@@ -44,14 +54,12 @@ impl Launch {
 #[cfg(windows)]
 mod console {
     use std::os::windows::io::AsRawHandle;
-    use std::os::windows::process::CommandExt;
-    use std::process::{Command, Stdio};
+    use std::process::Command;
 
     use windows_sys::Win32::System::Console::{FreeConsole, GetConsoleProcessList};
-    use windows_sys::Win32::System::Threading::CREATE_NO_WINDOW;
 
     use super::*;
-    use crate::error::IoContext;
+    use crate::sys::process;
 
     /// Explorer gives a console of our own, or none on Windows 11 24H2. A program that reads our
     /// output may do the same, but it redirects that output.
@@ -66,17 +74,10 @@ mod console {
     pub fn relaunch_hidden(name: &str) -> Result<()> {
         // SAFETY: the call has no preconditions.
         unsafe { FreeConsole() };
-        let program = std::env::current_exe().at("find", "this executable".as_ref())?;
+        let program = std::env::current_exe()?;
         let given: Vec<_> = std::env::args_os().skip(1).collect();
-        Command::new(&program)
-            .args(if given.is_empty() { vec![name.into()] } else { given })
-            .arg("--relaunched")
-            .creation_flags(CREATE_NO_WINDOW)
-            .stdin(Stdio::null())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()
-            .map(drop)
-            .at("start", &program)
+        let mut command = Command::new(program);
+        command.args(if given.is_empty() { vec![name.into()] } else { given }).arg("--relaunched");
+        process::detach(command)
     }
 }

@@ -1,52 +1,38 @@
 //! `logon`: the per-user half of a fleet install, which the system starts at each login.
 
-use std::sync::Mutex;
+use tracing::info;
 
-use super::{Options, launch};
-use crate::error::{Error, Exit, Result};
-use crate::setup::{self, Observer, Request, Step};
-use crate::store::{Store, files};
+use super::exit::Exit;
+use super::launch::Launch;
+use super::options::Options;
+use crate::error::{Error, Result};
+use crate::setup::install::install;
+use crate::setup::plan::Mode;
+use crate::setup::request::Request;
+use crate::store::log::RunLog;
+use crate::store::paths::Store;
+use crate::sys::observer::Unattended;
+use crate::sys::user;
 
 /// Nobody is watching, so it asks nothing, and it leaves a log of its last run.
-pub fn run(args: &launch::Launch, options: &Options) -> Result<Exit> {
+pub fn run(args: &Launch, options: &Options) -> Result<Exit> {
     args.without_console("logon", || {
-        if setup::target::is_system_account() {
-            return Err(Error::new(Exit::Usage, "`logon` never runs as root or SYSTEM")
-                .hint("let the system start it as each user; see docs/fleet.md"));
+        if user::is_system_account() {
+            return Err(Error::LogonAsSystem);
         }
-        let store = Store::locate()?;
-        let log = Log::default();
+        let (store, asked, log) = (Store::locate()?, options.asked(), RunLog::start());
         // The administrator's version counts, also when it is an older one.
-        let request = Request {
-            allow_downgrade: crate::store::machine::is_running_copy(),
-            ..options.request()
-        };
-        let outcome = setup::install(&store, &request, &log);
-        match &outcome {
-            Err(error) => {
-                log.detail(&format!("error {}: {error}", error.exit as u8));
-                error.hint.iter().for_each(|hint| log.detail(&format!("hint: {hint}")));
-            }
-            Ok(_) => log.detail("done"),
+        let mode =
+            Mode { repair: false, allow_downgrade: crate::store::machine::is_running_copy() };
+        let outcome = Request::resolve(&store, &asked).and_then(|request| {
+            install(&request, &request.targets(&options.selection())?, mode, &Unattended)
+        });
+        if outcome.is_ok() {
+            info!("done");
         }
         if !options.dry_run {
-            let text = log.0.into_inner().expect("no thread panics with the log");
-            files::write_atomic(&store.logs_dir().join("logon.log"), text.as_bytes())?;
+            log.save(&store, "logon.log", outcome.as_ref().err())?;
         }
         outcome.map(|_| Exit::Done)
     })
-}
-
-#[derive(Default)]
-struct Log(Mutex<String>);
-
-impl Observer for Log {
-    fn step(&self, step: &Step) {
-        self.detail(&step.to_string());
-    }
-
-    fn detail(&self, text: &str) {
-        let line = format!("{:.0} {}\n", jiff::Timestamp::now(), text.trim_end());
-        self.0.lock().expect("no thread panics with the log").push_str(&line);
-    }
 }

@@ -1,24 +1,27 @@
 //! The administrator's commands: `place-policy` and `status --machine`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
+use fs_err as fs;
 use serde::Serialize;
 use serde_json::json;
 use toml::{Table, Value};
 
-use super::{Options, output};
-use crate::VERSION;
-use crate::error::{Error, Exit, IoContext, Result};
-use crate::store::policy::{self, Policy};
-use crate::store::{files, machine};
+use super::exit::Exit;
+use super::options::Options;
+use super::output;
+use crate::config::policy;
+use crate::config::policy::Policy;
+use crate::error::{Error, Result};
+use crate::store::machine;
+use crate::sys::files;
+use crate::sys::release::VERSION;
+use crate::text::{Text, in_english, text};
 
 #[derive(Debug, clap::Args)]
 pub struct PlacePolicy {
-    /// The policy file to start from
     #[arg(long, value_name = "FILE")]
     from: Option<String>,
-    /// Keys to set, such as update.mode=off or profiles=desktop,web; an empty value is skipped
     #[arg(value_name = "KEY=VALUE")]
     keys: Vec<String>,
 }
@@ -30,36 +33,28 @@ pub fn place_policy(args: &PlacePolicy, options: &Options) -> Result<Exit> {
     let mut table = source.map(policy::portable).transpose()?.unwrap_or_default();
     args.keys.iter().try_for_each(|pair| set(&mut table, pair))?;
     if source.is_none() && table.is_empty() {
-        return Err(Error::new(Exit::Usage, "no policy was given")
-            .hint("pass `--from FILE`, or keys such as `update.mode=off`"));
+        return Err(Error::NoPolicyGiven);
     }
     let (path, text) = (policy::machine_path(), table.to_string());
     policy::parse(&text, &path)?;
     if !options.dry_run {
         write_for_everyone(&path, &text)
-            .map_err(|error| error.hint("run this as root, or as an administrator"))?;
+            .map_err(|error| Error::PolicyNotPlaced { cause: error.into() })?;
         Policy::load(None)?;
     }
     output::result(options, &json!({ "dryRun": options.dry_run, "policy": path }), || {
-        let verb = if options.dry_run { "Would place" } else { "Placed" };
-        format!("{verb} the policy in `{}`.", path.display())
+        vec![text!("policy-placed", path, planned = options.dry_run)]
     });
     Ok(Exit::Done)
 }
 
 fn set(table: &mut Table, pair: &str) -> Result<()> {
-    let refuse = |reason: String| {
-        Error::new(Exit::Usage, reason).hint("write KEY=VALUE, as in `update.mode=off`")
-    };
     // The message leaves the text out, since it may be an address with a password.
-    let (key, text) =
-        pair.split_once('=').ok_or_else(|| refuse("an argument has no `=`".into()))?;
+    let (key, text) = pair.split_once('=').ok_or(Error::PairWithoutValue)?;
     let value = match (key, text.trim()) {
         (_, "") => return Ok(()),
         ("profiles", names) => names.split(',').map(str::trim).collect::<Vec<_>>().into(),
-        ("offline", kit) => {
-            std::path::absolute(kit).at("resolve", kit.as_ref())?.to_string_lossy().as_ref().into()
-        }
+        ("offline", kit) => std::path::absolute(kit)?.to_string_lossy().as_ref().into(),
         (_, text) if key.starts_with("settings.") => text.parse().unwrap_or_else(|_| text.into()),
         (_, text) => text.into(),
     };
@@ -67,7 +62,9 @@ fn set(table: &mut Table, pair: &str) -> Result<()> {
     let last = names.next_back().unwrap_or_default();
     let inner = names.try_fold(table, |table, name| {
         let entry = table.entry(name).or_insert_with(|| Value::Table(Table::new()));
-        entry.as_table_mut().ok_or_else(|| refuse(format!("`{name}` in `{key}` is not a table")))
+        entry
+            .as_table_mut()
+            .ok_or_else(|| Error::KeyInsideValue { name: name.into(), key: key.into() })
     })?;
     inner.insert(last.to_owned(), value);
     Ok(())
@@ -79,7 +76,7 @@ fn write_for_everyone(path: &Path, text: &str) -> Result<()> {
     let staged = path.with_added_extension("new");
     files::write_atomic(&staged, text.as_bytes())?;
     for (path, mode) in [(folder, 0o755), (&staged, 0o644)] {
-        set_mode(path, mode).at("set the permissions of", path)?;
+        set_mode(path, mode)?;
     }
     files::rename(&staged, path)
 }
@@ -105,7 +102,8 @@ struct Status {
     runs_at_logon: bool,
     /// Absent when there is no such file.
     policy: Option<PathBuf>,
-    policy_error: Option<String>,
+    #[serde(serialize_with = "in_english")]
+    policy_error: Option<Text>,
 }
 
 /// Looks at no user's files, so it tells root and SYSTEM the same as anyone.
@@ -117,7 +115,7 @@ pub fn status(options: &Options) -> Result<Exit> {
         executable,
         runs_at_logon,
         policy: Some(policy::machine_path()).filter(|path| path.exists()),
-        policy_error: Policy::load(None).err().map(|error| error.message),
+        policy_error: Policy::load(None).err().map(|error| error.text()),
     };
     output::result(options, &status, || describe(&status));
     Ok(match status {
@@ -127,20 +125,19 @@ pub fn status(options: &Options) -> Result<Exit> {
     })
 }
 
-fn describe(status: &Status) -> String {
-    let path = status.executable.display();
-    let version = status.version.map(|version| format!(" {version}")).unwrap_or_default();
-    let program = match (status.installed, status.executable.is_file()) {
-        (true, _) => format!("dsh-codex-setup{version} is in `{path}` and runs at each logon."),
-        (false, true) => format!("`{path}` is there, but nothing runs it at logon."),
-        (false, false) => format!("Not installed machine-wide: there is no `{path}`."),
+fn describe(status: &Status) -> Vec<Text> {
+    let Status { executable: path, version, .. } = status;
+    let program = match (status.installed, path.is_file()) {
+        (true, _) => text!("machine-installed", version, path),
+        (false, true) => text!("machine-idle", path),
+        (false, false) => text!("machine-absent", path),
     };
     let policy = match (&status.policy_error, &status.policy) {
-        (Some(error), _) => format!("The policy is invalid: {error}"),
-        (None, Some(path)) => format!("The policy `{}` is valid.", path.display()),
-        (None, None) => "There is no policy.".to_owned(),
+        (Some(error), _) => text!("policy-invalid", error),
+        (None, Some(path)) => text!("policy-valid", path),
+        (None, None) => text!("policy-absent"),
     };
-    format!("{program}\n{policy}")
+    vec![program, policy]
 }
 
 #[cfg(test)]
@@ -166,7 +163,7 @@ mod tests {
             update.mode = 'off'
             settings = { relay.enabled = false, model = 'gpt-5' }"#;
         assert_eq!(table.to_string().parse::<Table>().unwrap(), expected.parse().unwrap());
-        assert!(set(&mut table, "proxy.host=x").unwrap_err().message.contains("not a table"));
-        assert_eq!(set(&mut table, "off").unwrap_err().exit, Exit::Usage);
+        assert!(set(&mut table, "proxy.host=x").unwrap_err().to_string().contains("not a table"));
+        assert_eq!(set(&mut table, "off").unwrap_err(), Error::PairWithoutValue);
     }
 }

@@ -1,13 +1,19 @@
 //! The terminal as setup's observer: steps, a download bar, questions and Ctrl-C.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{
+    IsTerminal, Write, {self},
+};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::{Options, output};
-use crate::setup::{Observer, Question, Step};
+use super::exit::Exit;
+use super::options::Options;
+use super::output;
+use crate::store::log;
+use crate::sys::observer::{Observer, Question};
+use crate::text::{Text, text};
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
@@ -25,10 +31,18 @@ impl Terminal {
         // This fails only when a handler is already set.
         let _ = ctrlc::set_handler(|| {
             if INTERRUPTED.swap(true, Ordering::Relaxed) || ASKING.load(Ordering::Relaxed) {
-                std::process::exit(crate::error::Exit::Cancelled as i32);
+                std::process::exit(Exit::Cancelled as i32);
             }
         });
-        let bar = if options.quiet { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
+        if options.verbose {
+            log::start(tracing::Level::DEBUG, io::stderr);
+        }
+        // The log has the steps too, and a bar would run through its lines.
+        let bar = if options.quiet || options.verbose {
+            ProgressBar::hidden()
+        } else {
+            ProgressBar::new_spinner()
+        };
         Self { bar: bar.with_finish(ProgressFinish::AndClear), options: options.clone() }
     }
 
@@ -37,28 +51,20 @@ impl Terminal {
         self.bar.finish_and_clear();
     }
 
-    /// Prints a line of progress that stays, and leaves the screen free for another program's bar.
-    pub fn announce(&self, text: &str) {
-        self.bar.finish_and_clear();
-        if !self.options.quiet {
-            output::remark(text);
-        }
-    }
-
     fn restyle(&self, template: &str) {
         self.bar.set_style(ProgressStyle::with_template(template).expect("a valid template"));
     }
 }
 
 impl Observer for Terminal {
-    fn step(&self, step: &Step) {
+    fn show_step(&self, step: &Text) {
         if !self.bar.is_hidden() {
             self.restyle("{spinner} {msg}");
             self.bar.unset_length();
-            self.bar.set_message(step.to_string());
+            self.bar.set_message(step.shown());
             self.bar.enable_steady_tick(Duration::from_millis(100));
-        } else if !self.options.quiet {
-            output::remark(&step.to_string());
+        } else if !self.options.quiet && !self.options.verbose {
+            output::remark(step);
         }
     }
 
@@ -71,9 +77,10 @@ impl Observer for Terminal {
         self.bar.set_position(done);
     }
 
-    fn detail(&self, text: &str) {
-        if self.options.verbose {
-            self.bar.suspend(|| output::remark(text.trim_end()));
+    fn announce(&self, news: &Text) {
+        self.bar.finish_and_clear();
+        if !self.options.quiet {
+            output::remark(news);
         }
     }
 
@@ -83,8 +90,12 @@ impl Observer for Terminal {
             // A script's blanket yes does not overrule a person who switched the plugin off.
             return yes && !matches!(question, Question::SwitchOn { .. });
         }
+        let question = match question {
+            Question::Replace { profile, plugins } => text!("ask-replace", plugins, profile),
+            Question::SwitchOn { profile } => text!("ask-switch-on", profile),
+        };
         self.bar.suspend(|| {
-            let _ = write!(io::stderr(), "{question} [y/N] ");
+            let _ = write!(io::stderr(), "{} [y/N] ", question.shown());
             let mut answer = String::new();
             ASKING.store(true, Ordering::Relaxed);
             let _ = io::stdin().read_line(&mut answer);
@@ -93,7 +104,7 @@ impl Observer for Terminal {
         })
     }
 
-    fn cancel_flag(&self) -> &AtomicBool {
-        &INTERRUPTED
+    fn cancelled(&self) -> bool {
+        INTERRUPTED.load(Ordering::Relaxed)
     }
 }

@@ -1,65 +1,59 @@
 //! `remove`.
 
+use super::exit::Exit;
 use super::install::describe_reset;
+use super::options::Options;
+use super::output;
 use super::progress::Terminal;
-use super::{Options, output};
-use crate::error::{Exit, Result};
-use crate::setup::{self, Extent, Removal};
-use crate::store::Store;
+use crate::dsh::profile::Profile;
+use crate::error::Result;
+use crate::setup::remove::{Extent, Removal, remove};
+use crate::store::paths::Store;
+use crate::text::{Text, text};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Remove it from every profile that has it
-    #[arg(long, conflicts_with = "profiles")]
+    #[arg(long, conflicts_with = "profile")]
     all: bool,
-    /// Also delete Codex, the settings and this command, once no profile uses them
     #[arg(long)]
     purge: bool,
 }
 
 pub fn run(args: &Args, options: &Options) -> Result<Exit> {
-    let extent = Extent { all: args.all, purge: args.purge };
+    let extent = Extent { all: args.all, purge: args.purge, dry_run: options.dry_run };
     let terminal = Terminal::new(options);
-    let removal = setup::remove(&Store::locate()?, &options.request(), extent, &terminal)?;
+    let removal = remove(&Store::locate()?, &options.selection(), extent, &terminal)?;
     terminal.finish();
-    output::result(options, &removal, || describe(&removal, extent).join("\n"));
+    output::result(options, &removal, || describe(&removal, extent));
     Ok(Exit::Done)
 }
 
-fn describe(removal: &Removal, extent: Extent) -> Vec<String> {
-    let tense = |done, planned| if removal.dry_run { planned } else { done };
+fn describe(removal: &Removal, extent: Extent) -> Vec<Text> {
+    let Removal { dry_run: planned, store, .. } = removal;
     let mut lines = Vec::new();
     for it in &removal.profiles {
-        let name = &it.profile.name;
-        lines.push(if it.removed {
-            format!("{} the plugin from profile `{name}`.", tense("Removed", "Would remove"))
-        } else {
-            format!("The plugin is not installed in profile `{name}`.")
+        let profile = &it.profile.name;
+        lines.push(match it.removed {
+            true => text!("removed", profile, planned),
+            false => text!("removed-nothing", profile),
         });
-        lines.extend(it.resets.iter().map(|reset| describe_reset(reset, removal.dry_run)));
+        lines.extend(it.resets.iter().map(|reset| describe_reset(reset, *planned)));
     }
     if removal.profiles.is_empty() {
-        lines.push("The plugin is not installed in any profile.".into());
+        lines.push(text!("removed-nowhere"));
     }
-    for profile in &removal.remaining {
-        lines.push(format!(
-            "It stays in profile `{}` of {}.",
-            profile.name,
-            profile.home.display()
-        ));
+    for Profile { name, home } in &removal.remaining {
+        lines.push(text!("removed-not", name, home));
     }
-    let store = removal.store.display();
-    if removal.purged && !removal.dry_run && removal.store.exists() {
-        lines.push(format!("Deleted our files in {store}, and left the others there."));
+    if removal.purged && !planned && store.exists() {
+        lines.push(text!("purged-ours", store));
     } else if removal.purged {
-        lines.push(format!("{} {store}.", tense("Deleted", "Would delete")));
+        lines.push(text!("purged", store, planned));
     } else if extent.purge && !removal.remaining.is_empty() {
-        lines.push(format!(
-            "{store} is still in use; `dsh-codex-setup remove --all --purge` deletes it."
-        ));
+        lines.push(text!("purged-not", store));
     }
-    if !removal.dry_run && removal.profiles.iter().any(|it| it.removed) {
-        lines.push("Restart DSH if it is running.".into());
+    if !planned && removal.profiles.iter().any(|it| it.removed) {
+        lines.push(text!("removed-restart"));
     }
     lines
 }

@@ -1,13 +1,17 @@
 //! `status`.
 
-use super::{Options, output};
-use crate::error::{Exit, Result};
-use crate::setup::{self, State, Status};
-use crate::store::Store;
+use super::exit::Exit;
+use super::install::located;
+use super::options::Options;
+use super::output;
+use super::output::indented;
+use crate::error::Result;
+use crate::inspect::status::{State, Status, status};
+use crate::store::paths::Store;
+use crate::text::{Text, text};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Report on the machine-wide install and the policy; for root or SYSTEM
     #[arg(long)]
     machine: bool,
 }
@@ -16,44 +20,43 @@ pub fn run(args: &Args, options: &Options) -> Result<Exit> {
     if args.machine {
         return super::machine::status(options);
     }
-    let status = setup::status(&Store::locate()?, &options.request())?;
-    output::result(options, &status, || describe(&status, &options.profiles).join("\n"));
+    let status = status(&Store::locate()?, &options.selection())?;
+    output::result(options, &status, || describe(&status, &options.profile));
     Ok(if status.installed { Exit::Done } else { Exit::NotInstalled })
 }
 
-fn describe(status: &Status, asked: &[String]) -> Vec<String> {
+fn describe(status: &Status, asked: &[String]) -> Vec<Text> {
     let mut lines = Vec::new();
     for it in &status.profiles {
-        let name = &it.profile.name;
-        let repair = format!("run `dsh-codex-setup install --repair --profile {name}`");
+        let profile = &it.profile.name;
+        let repair = text!("status-repair", profile);
         let state = match it.state {
-            State::Installed => "installed".to_owned(),
-            State::SwitchedOff => "installed, but switched off".to_owned(),
-            State::Damaged => format!("damaged; {repair}"),
-            State::Interrupted => format!("being changed, or left half changed; {repair}"),
-            State::Removed => "no longer in the profile".to_owned(),
+            State::Installed => text!("status-installed"),
+            State::SwitchedOff => text!("status-off"),
+            State::Damaged => text!("status-damaged", repair),
+            State::Interrupted => text!("status-interrupted", repair),
+            State::Removed => text!("status-removed"),
         };
-        let known = it.codex_version.as_ref().map(|version| format!("{version} at "));
-        lines.push(format!("Profile `{name}`: dsh-codex-setup {} is {state}.", it.version));
-        lines.push(match &it.dsh {
-            Some(dsh) => format!("  DSH      {}", dsh.display()),
-            None => "  Receipt  missing or unreadable".into(),
-        });
-        lines.extend([
-            format!("  Profile  {}", it.profile.dir().display()),
-            format!("  Sidecar  {}", it.sidecar.display()),
-            format!("  Codex    {}{}", known.unwrap_or_default(), it.codex.display()),
-        ]);
+        lines.push(text!("status-profile", profile, state, version = it.version));
+        lines.extend(
+            [
+                match &it.dsh {
+                    Some(place) => text!("line-dsh", place),
+                    None => text!("line-no-receipt"),
+                },
+                text!("line-profile", place = it.profile.dir()),
+                text!("line-sidecar", place = it.sidecar),
+                text!("line-codex", place = located(it.codex_version.as_ref(), &it.codex)),
+            ]
+            .map(indented),
+        );
     }
-    lines.extend(status.unreadable_receipts.iter().map(|file| {
-        let advice = "install into its profile again, or delete the file if that profile is gone";
-        format!("The receipt {} cannot be read; {advice}.", file.display())
-    }));
+    lines.extend(status.unreadable_receipts.iter().map(|file| text!("status-stray", file)));
     let absent =
         asked.iter().filter(|name| !status.profiles.iter().any(|it| it.profile.name == **name));
-    lines.extend(absent.map(|name| format!("Profile `{name}`: not installed.")));
+    lines.extend(absent.map(|profile| text!("status-absent", profile)));
     if lines.is_empty() {
-        lines.push("Not installed in any profile.".into());
+        lines.push(text!("status-nowhere"));
     }
     lines
 }

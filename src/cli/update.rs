@@ -1,23 +1,32 @@
 //! `update`.
 
-use std::io::{self, IsTerminal};
+use std::io::{
+    IsTerminal, {self},
+};
 
 use serde_json::json;
 
+use super::exit::Exit;
+use super::options::Options;
+use super::output;
+use super::output::indented;
 use super::progress::Terminal;
-use super::{Options, output};
-use crate::VERSION;
-use crate::error::{Exit, Result};
-use crate::store::Store;
-use crate::update::{self, Job, Offer, Outcome};
+use crate::error::Result;
+use crate::setup::request::Request;
+use crate::store::paths::Store;
+use crate::sys::observer::Observer;
+use crate::sys::release::VERSION;
+use crate::text::{Text, text};
+use crate::update::apply::{self, Outcome};
+use crate::update::job::Job;
+use crate::update::offer::Offer;
+use crate::update::{pin, release, status};
 
 #[derive(Debug, clap::Args)]
 #[group(multiple = false)]
 pub struct Args {
-    /// Only look; exit 100 if there is something newer
     #[arg(long)]
     check: bool,
-    /// Undo the last update
     #[arg(long)]
     rollback: bool,
     /// For the sidecar: leave out what was rolled back
@@ -29,24 +38,18 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, options: &Options) -> Result<Exit> {
-    let (store, request, terminal) = (Store::locate()?, options.request(), Terminal::new(options));
-    let announce = |text: &str| terminal.announce(text);
+    let (store, asked, terminal) = (Store::locate()?, options.asked(), Terminal::new(options));
     let share_terminal = !options.quiet && io::stderr().is_terminal();
-    let job = Job {
-        store: &store,
-        request: &request,
-        observer: &terminal,
-        announce: &announce,
-        share_terminal,
-    };
+    let job =
+        Job { request: &Request::resolve(&store, &asked)?, observer: &terminal, share_terminal };
     if args.move_pin {
-        return update::move_pin(&job).map(|()| Exit::Done);
+        return pin::move_pin(&job).map(|()| Exit::Done);
     }
-    if update::has_test_key() {
-        announce("This is a test build: it trusts a throwaway key.");
+    if release::has_test_key() {
+        terminal.announce(&text!("update-test-build"));
     }
     if args.check || (options.dry_run && !args.rollback) {
-        let offer = update::check(&job)?;
+        let offer = status::check(&job)?;
         terminal.finish();
         let Offer { version, codex } = &offer;
         let data = json!({ "current": VERSION, "version": version, "codex": codex });
@@ -58,41 +61,40 @@ pub fn run(args: &Args, options: &Options) -> Result<Exit> {
         });
     }
     let outcome =
-        if args.rollback { update::roll_back(&job) } else { update::apply(&job, args.automatic) }?;
+        if args.rollback { apply::roll_back(&job) } else { apply::apply(&job, args.automatic) }?;
     terminal.finish();
-    let verb = match (args.rollback, options.dry_run) {
-        (false, _) => "Updated to",
-        (true, false) => "Rolled back the update to",
-        (true, true) => "Would roll back the update to",
-    };
-    output::result(options, &outcome, || describe_outcome(verb, &outcome, options.dry_run));
+    output::result(options, &outcome, || {
+        describe_outcome(&outcome, args.rollback, options.dry_run)
+    });
     Ok(Exit::Done)
 }
 
-fn describe_offer(offer: &Offer) -> String {
-    if offer.is_empty() {
-        return "Everything is up to date.".into();
-    }
-    format!("Available: {offer}. To install, run `dsh-codex-setup update`.")
+fn describe_offer(offer: &Offer) -> Vec<Text> {
+    vec![match offer.is_empty() {
+        true => text!("update-none"),
+        false => text!("update-available", offer = offer.text()),
+    }]
 }
 
 fn describe_outcome(
-    verb: &str,
     Outcome { changed, profiles, stale_copy }: &Outcome,
-    dry_run: bool,
-) -> String {
+    rollback: bool,
+    planned: bool,
+) -> Vec<Text> {
     if changed.is_empty() {
         return describe_offer(changed);
     }
-    let mut lines = vec![format!("{verb} {changed}.")];
-    if let Some(copy) = stale_copy {
-        lines.push(format!(
-            "  The copy at {} could not be replaced and is still {VERSION}.",
-            copy.display()
-        ));
+    let offer = changed.text();
+    let mut lines = vec![match rollback {
+        false => text!("update-done", offer),
+        true => text!("update-undone", offer, planned),
+    }];
+    lines.extend(
+        stale_copy.iter().map(|copy| indented(text!("update-stale", copy, version = VERSION))),
+    );
+    if !profiles.is_empty() && !planned {
+        let profiles: Vec<_> = profiles.iter().map(|name| format!("`{name}`")).collect();
+        lines.extend(output::next([text!("update-restart", profiles)]));
     }
-    if !profiles.is_empty() && !dry_run {
-        lines.push(format!("\nNext:\n  Restart DSH (profile `{}`).", profiles.join("`, `")));
-    }
-    lines.join("\n")
+    lines
 }

@@ -1,14 +1,16 @@
 //! The DeepSeek Harness App on disk. Either layout is recognised on any OS, by its files alone.
 
-use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+use fs_err as fs;
+use fs_err::File;
 use semver::Version;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::asar::Archive;
-use crate::error::{Error, Exit, Result};
+use crate::error::{Error, Place, Result};
+use crate::sys::files;
 
 pub const NAME: &str = "DeepSeek Harness";
 
@@ -48,16 +50,14 @@ impl App {
 
     /// The App's version, if it is one that we can install into.
     pub fn supported_version(&self) -> Result<Version> {
-        let root = self.root.display();
-        let version = self.version().ok_or_else(|| {
-            Error::new(Exit::NoDsh, format!("could not read the version of the App at `{root}`"))
-                .hint(format!("install {NAME} again"))
-        })?;
+        let app = || Place::from(&self.root);
+        let version = self.version().ok_or_else(|| Error::AppVersionUnknown { app: app() })?;
         if version < Version::parse(OLDEST).expect("a valid version") {
-            let message =
-                format!("{NAME} {version} at `{root}` is too old: plugins need {OLDEST} or later");
-            return Err(Error::new(Exit::NoDsh, message)
-                .hint(format!("update {NAME}, then run this again")));
+            return Err(Error::AppTooOld {
+                app: app(),
+                version: version.to_string(),
+                oldest: OLDEST.into(),
+            });
         }
         Ok(version)
     }
@@ -65,18 +65,14 @@ impl App {
     /// The host CLI's script. Only the App's own executable can open this path.
     pub fn host_cli(&self) -> Result<PathBuf> {
         let path = self.resources().join("app.asar");
-        let reinstall = format!("install {NAME} again");
+
         let archive = File::open(&path).and_then(Archive::open).map_err(|error| {
-            Error::caused(Exit::NoDsh, format!("could not read `{}`", path.display()), &error)
-                .hint(&reinstall)
+            Error::AppUnreadable { archive: (&path).into(), said: error.to_string() }
         })?;
         let script = Some(HOST_CLI.to_owned())
             .filter(|script| archive.contains(script))
             .or_else(|| archive.find(is_host_cli))
-            .ok_or_else(|| {
-                Error::new(Exit::NoDsh, format!("`{}` holds no host CLI", path.display()))
-                    .hint(format!("run `dsh-codex-setup update`, or {reinstall}"))
-            })?;
+            .ok_or_else(|| Error::NoHostCli { archive: (&path).into() })?;
         Ok(script.split('/').fold(path, |path, name| path.join(name)))
     }
 
@@ -84,7 +80,7 @@ impl App {
     #[cfg(windows)]
     pub fn is_running(&self) -> bool {
         const SHARING_VIOLATION: i32 = 32;
-        let opened = File::options().write(true).open(self.executable());
+        let opened = std::fs::File::options().write(true).open(self.executable());
         opened.is_err_and(|error| error.raw_os_error() == Some(SHARING_VIOLATION))
     }
 
@@ -95,7 +91,7 @@ impl App {
             let link = dirs::config_dir()?.join("@deepseek-ai/dsh-desktop/SingletonLock");
             fs::read_link(link).ok()?.to_str()?.rsplit('-').next()?.parse().ok()
         };
-        holder().is_some_and(super::process::is_alive)
+        holder().is_some_and(crate::sys::process::is_alive)
     }
 
     fn resources(&self) -> PathBuf {
@@ -116,8 +112,8 @@ impl App {
             release: Versioned,
         }
         let plain = || {
-            let bytes = fs::read(self.resources().join("runtime/primary-runtime/runtime.json"));
-            let runtime: Value = serde_json::from_slice(&bytes.ok()?).ok()?;
+            let runtime: Value =
+                files::read_json(&self.resources().join("runtime/primary-runtime/runtime.json"))?;
             runtime["desktopVersion"].as_str()?.parse().ok()
         };
         plain().or_else(|| {
@@ -185,8 +181,8 @@ mod tests {
     fn an_older_app_is_refused() {
         let (_folder, app) = app_with(&[("package.json", r#"{"version":"0.2.0-rc.1"}"#)]);
         let error = app.supported_version().unwrap_err();
-        assert_eq!(error.exit, Exit::NoDsh);
-        assert!(error.message.contains("0.2.0-rc.1") && error.message.contains("too old"));
+        assert!(matches!(error, Error::AppTooOld { .. }));
+        assert!(error.to_string().contains("0.2.0-rc.1") && error.to_string().contains("too old"));
     }
 
     #[test]
@@ -198,6 +194,6 @@ mod tests {
         ]);
         assert!(app.host_cli().unwrap().ends_with("dsh-desktop-host/dist/cli.mjs"));
         let (_folder, app) = app_with(&[("other/cli.js", "")]);
-        assert_eq!(app.host_cli().unwrap_err().exit, Exit::NoDsh);
+        assert_eq!(app.host_cli().unwrap_err().id(), "no-host-cli");
     }
 }

@@ -1,7 +1,9 @@
 //! Reads Electron's `app.asar`: 16 bytes of lengths, a JSON index, then the files' contents.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::io::{
+    BufReader, Read, Seek, SeekFrom, {self},
+};
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -74,7 +76,7 @@ impl<R: Read + Seek> Archive<R> {
 }
 
 #[cfg(test)]
-pub(super) mod tests {
+pub mod tests {
     use std::io::Cursor;
 
     use serde_json::{Value, json};

@@ -3,22 +3,20 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use super::app::{self, App, Layout};
+use super::app::{App, Layout};
+use super::installation::Dsh;
 use super::profile::DESKTOP;
-use super::{Dsh, places, process};
-use crate::error::{Error, Exit, IoContext, Result};
+use super::{app, places};
+use crate::error::{Error, Result};
+use crate::sys::process;
+use crate::text::{Text, text};
 
 /// The DSH for `profile`: `chosen` (`--dsh`), else `remembered` from a receipt, else a search.
 pub fn dsh(profile: &str, chosen: Option<&Path>, remembered: Option<&Path>) -> Result<Dsh> {
     if let Some(path) = chosen {
         let dsh = at(path)?;
         if profile == DESKTOP && dsh.app.is_none() {
-            let message = format!(
-                "`{}` is a standalone `dsh`, and only the App may change profile `desktop`",
-                path.display()
-            );
-            return Err(Error::new(Exit::NoDsh, message)
-                .hint("give `--dsh` the App's folder, or use `--profile web`"));
+            return Err(Error::DesktopNeedsApp { path: path.into() });
         }
         return Ok(dsh);
     }
@@ -62,12 +60,10 @@ fn resolve_home(value: Option<&Path>) -> Result<PathBuf> {
     let value = value.filter(|path| !path.to_string_lossy().trim().is_empty());
     let value = value.unwrap_or(Path::new("~/.dsh"));
     let expanded = match value.strip_prefix("~") {
-        Ok(rest) => dirs::home_dir().map(|home| home.join(rest)).ok_or_else(|| {
-            Error::new(Exit::Usage, "this user has no home folder").hint("pass `--dsh-home DIR`")
-        })?,
+        Ok(rest) => dirs::home_dir().map(|home| home.join(rest)).ok_or_else(|| Error::NoHome)?,
         Err(_) => value.to_owned(),
     };
-    Ok(std::path::absolute(&expanded).at("resolve", &expanded)?.components().collect())
+    Ok(std::path::absolute(&expanded)?.components().collect())
 }
 
 fn at(path: &Path) -> Result<Dsh> {
@@ -77,44 +73,27 @@ fn at(path: &Path) -> Result<Dsh> {
         return Dsh::from_app(app);
     }
     if app::is_unrelated(path) {
-        return Err(Error::new(Exit::NoDsh, unrelated(path)).hint(INSTALL_APP));
+        return Err(Error::UnrelatedApp { path: path.into() });
     }
     match &command {
-        Some(command) => Ok(Dsh::standalone(std::path::absolute(command).at("resolve", command)?)),
-        None => {
-            let what = if path.exists() {
-                "is neither the DeepSeek Harness App nor a `dsh` command"
-            } else {
-                "does not exist"
-            };
-            Err(Error::new(Exit::NoDsh, format!("`{}` {what}", path.display()))
-                .hint("give `--dsh` the App's folder, or the `dsh` executable"))
-        }
+        Some(command) => Ok(Dsh::standalone(std::path::absolute(command)?)),
+        None if path.exists() => Err(Error::NotDsh { path: path.into() }),
+        None => Err(Error::DshMissing { path: path.into() }),
     }
-}
-
-const INSTALL_APP: &str = "install the DeepSeek Harness App, or point to it with `--dsh PATH`";
-
-fn unrelated(path: &Path) -> String {
-    let (path, name) = (path.display(), app::UNRELATED_NAME);
-    format!("`{path}` is the community's \"{name}\", another product that is not supported")
 }
 
 fn not_found(needs_app: bool) -> Error {
     let folders = places::usual(app::NAME).into_iter().map(|it| format!("`{}`", it.display()));
-    let others = places::WIDER_SEARCH.iter().chain(&["PATH"]).map(ToString::to_string);
-    let looked = folders.chain(others).collect::<Vec<_>>().join(", ");
-    let what = if needs_app { "no DeepSeek Harness App" } else { "no `dsh` command and no App" };
-    let mut message = format!("found {what}; looked in {looked}");
-    if let Some(path) = places::usual(app::UNRELATED_NAME).iter().find(|it| app::is_unrelated(it)) {
-        message = format!("{message}. {}", unrelated(path));
-    }
-    let hint = if needs_app {
-        format!("{INSTALL_APP}; for a standalone `dsh`, use `--profile web`")
-    } else {
-        "install DeepSeek Harness, or point to it with `--dsh PATH`".to_owned()
-    };
-    Error::new(Exit::NoDsh, message).hint(hint)
+    let looked = folders
+        .map(Text::verbatim)
+        .chain(places::wider_search())
+        .chain([Text::verbatim("PATH")])
+        .collect();
+    let lookalike = places::usual(app::UNRELATED_NAME).into_iter().find(|it| app::is_unrelated(it));
+    let unrelated = lookalike.map_or(Text::verbatim(""), |path| {
+        text!("next-sentence", sentence = Error::UnrelatedApp { path: path.into() })
+    });
+    if needs_app { Error::NoApp { looked, unrelated } } else { Error::NoDsh { looked, unrelated } }
 }
 
 #[cfg(test)]

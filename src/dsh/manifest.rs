@@ -1,14 +1,31 @@
 //! A profile's `package.json`: what is installed, and which bundles are selected.
 
-use std::path::MAIN_SEPARATOR;
+use std::path::{MAIN_SEPARATOR, Path};
 
+use semver::Version;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+
+use crate::sys::files;
+use crate::text::{Text, text};
 
 const BUNDLES: &str = "/dsh/profile/bundles";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Manifest(Value);
+
+/// What an installed package's own `package.json` says of it.
+#[derive(Deserialize)]
+pub struct PackageJson {
+    pub name: String,
+    pub version: Version,
+}
+
+impl PackageJson {
+    pub fn read(folder: &Path) -> Option<Self> {
+        files::read_json(&folder.join("package.json"))
+    }
+}
 
 /// All that a manifest says about one package.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,17 +42,18 @@ impl Default for Manifest {
 }
 
 impl Manifest {
-    pub fn parse(text: &str) -> Result<Self, String> {
+    pub fn parse(text: &str) -> Result<Self, Text> {
         let text = text.trim_start_matches('\u{feff}');
-        let fields: Map<_, _> = serde_json::from_str(text).map_err(|error| error.to_string())?;
+        let fields: Map<_, _> = serde_json::from_str(text)
+            .map_err(|error| text!("not-json", said = error.to_string(), line = error.line()))?;
         let value = Value::Object(fields);
         for path in ["/dependencies", "/dsh", "/dsh/profile"] {
             if value.pointer(path).is_some_and(|it| !it.is_object() && !it.is_null()) {
-                return Err(format!("`{}` must be an object", path[1..].replace('/', ".")));
+                return Err(text!("not-object", key = path[1..].replace('/', ".")));
             }
         }
         if value.pointer(BUNDLES).is_some_and(|it| !it.is_array() && !it.is_null()) {
-            return Err("`dsh.profile.bundles` must be a list".to_owned());
+            return Err(text!("bundles-not-list"));
         }
         Ok(Self(value))
     }
@@ -126,7 +144,12 @@ mod tests {
 
     #[test]
     fn a_wrong_shape_is_named() {
-        assert!(Manifest::parse(r#"{"dsh":{"profile":[]}}"#).unwrap_err().contains("dsh.profile"));
+        assert!(
+            Manifest::parse(r#"{"dsh":{"profile":[]}}"#)
+                .unwrap_err()
+                .to_string()
+                .contains("dsh.profile")
+        );
         assert!(Manifest::parse("[]").is_err());
         assert!(Manifest::parse(&format!("\u{feff}{TEXT}\r\n")).is_ok());
     }

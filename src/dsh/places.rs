@@ -2,14 +2,13 @@
 
 use std::path::PathBuf;
 
+use crate::text::{Text, text};
+
 /// The places beyond `usual`, in words, for the message that no App was found.
-pub const WIDER_SEARCH: &[&str] = if cfg!(windows) {
-    &["the registry", "the top folders of every drive"]
-} else if cfg!(target_os = "macos") {
-    &["Spotlight's index"]
-} else {
-    &[]
-};
+pub fn wider_search() -> Option<Text> {
+    let windows = cfg!(windows).then(|| text!("places-windows"));
+    windows.or_else(|| cfg!(target_os = "macos").then(|| text!("places-macos")))
+}
 
 #[cfg(unix)]
 pub fn usual(name: &str) -> Vec<PathBuf> {
@@ -22,7 +21,7 @@ pub fn candidates() -> impl Iterator<Item = PathBuf> {
     let by_bundle_id = std::iter::once_with(|| {
         let query = "kMDItemCFBundleIdentifier == 'com.deepseek.dsh'";
         let found = cfg!(target_os = "macos")
-            .then(|| super::process::ask("/usr/bin/mdfind", &[query]))
+            .then(|| crate::sys::process::ask("/usr/bin/mdfind", &[query]))
             .flatten();
         let found = found.unwrap_or_default();
         found

@@ -1,15 +1,19 @@
 //! DSH's plugin command, which forwards to pnpm, and the ways through pnpm's traps. Nearly all of
 //! them are set by other plugins in the profile.
 
-use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use super::process::{self, End, Finished};
-use super::profile::{self, LOCKFILE, MANIFEST, PATCH, Profile, WORKSPACE};
-use super::{Dsh, lockfile};
-use crate::error::{Error, Exit, IoContext, Result};
-use crate::store::files;
+use fs_err as fs;
+use tracing::debug;
+
+use super::installation::Dsh;
+use super::profile::{LOCKFILE, MANIFEST, PATCH, Profile, WORKSPACE};
+use super::{lockfile, profile};
+use crate::error::{Error, Result};
+use crate::sys::observer::Observer;
+use crate::sys::process::{End, Finished, TREE};
+use crate::sys::{files, process, runtime};
 
 /// Above the two minutes that DSH may wait for its own lock.
 const LIMIT: Duration = Duration::from_secs(300);
@@ -20,8 +24,7 @@ const SILENCE_AFTER_DONE: Duration = Duration::from_secs(5);
 /// Runs one DSH's plugin command.
 pub struct Plugins<'a> {
     pub dsh: &'a Dsh,
-    pub cancelled: &'a dyn Fn() -> bool,
-    pub log: &'a dyn Fn(&str),
+    pub observer: &'a dyn Observer,
 }
 
 /// How much one attempt may do.
@@ -46,7 +49,7 @@ impl Plugins<'_> {
         loop {
             let finished = self.run(profile, arguments, Some(attempt))?;
             if finished.end == End::Stopped {
-                (self.log)("pnpm did not exit after it was done, and was ended");
+                debug!("pnpm did not exit after it was done, and was ended");
                 break;
             } else if finished.succeeded() {
                 break;
@@ -56,11 +59,7 @@ impl Plugins<'_> {
         }
         match locked()?.difference(&before).next() {
             Some((gained, _)) if attempt.any_release_age => {
-                let message = format!(
-                    "pnpm would also install `{gained}` without its check on the age of releases"
-                );
-                let hint = "install or remove that plugin in DSH first, then run this again";
-                Err(Error::new(Exit::PluginCommand, message).hint(hint))
+                Err(Error::ReleaseAgeUnchecked { package: gained.clone() })
             }
             _ => Ok(()),
         }
@@ -68,7 +67,7 @@ impl Plugins<'_> {
 
     /// The registry that DSH's package manager uses. Asking creates no profile.
     pub fn registry(&self, profile: &Profile) -> Result<String> {
-        let scratch = scratch_home()?;
+        let scratch = tempfile::tempdir()?;
         let stand_in = web_profile(scratch.path());
         let asked = if profile.exists() { profile } else { &stand_in };
         let finished = self.run(asked, &["config", "get", "registry"], None)?;
@@ -82,13 +81,12 @@ impl Plugins<'_> {
     /// Makes the profile of an App that was never opened, as its first start would: from its own
     /// `web` template, keeping files that exist.
     pub fn create_desktop_profile(&self, profile: &Profile) -> Result<()> {
-        let scratch = scratch_home()?;
+        let scratch = tempfile::tempdir()?;
         let template = web_profile(scratch.path());
         // This verb initialises a profile without starting pnpm.
         let finished = self.run(&template, &["version-exemptions"], None)?;
         if !template.exists() {
-            return Err(explain(&template, &finished)
-                .hint("open DeepSeek Harness once, then run this again"));
+            return Err(Error::ProfileNotMade { cause: explain(&template, &finished).into() });
         }
         for name in [PATCH, WORKSPACE] {
             if let Ok(bytes) = fs::read(template.file(name))
@@ -123,27 +121,19 @@ impl Plugins<'_> {
             command.envs(offline.then_some(("pnpm_config_offline", "true")));
             command.envs(any_release_age.then_some(("pnpm_config_minimum_release_age", "0")));
         }
-        (self.log)(&format!("running {command:?}"));
+        debug!("running {command:?}");
         let stop = |stdout: &[u8], silence| {
-            (self.cancelled)() || (silence > SILENCE_AFTER_DONE && said_done(stdout))
+            self.observer.cancelled() || (silence > SILENCE_AFTER_DONE && said_done(stdout))
         };
-        let finished = process::run(command, LIMIT, &stop).map_err(|error| {
-            let message = format!("could not start `{}`", self.dsh.location.display());
-            Error::caused(Exit::NoDsh, message, &error).hint("check that DSH itself starts")
-        })?;
-        if (self.cancelled)() {
-            return Err(Error::cancelled());
-        }
+        let finished = runtime::block_on(process::run(command, TREE, LIMIT, stop))
+            .map_err(|error| Error::DshNotStarted { cause: error.into() })?;
+        self.observer.go_on()?;
         // A registry's address can hold a password.
         if words.first() != Some(&"config") {
-            (self.log)(&format!("{}{}", finished.stdout, finished.stderr));
+            debug!("{}{}", finished.stdout, finished.stderr);
         }
         Ok(finished)
     }
-}
-
-fn scratch_home() -> Result<tempfile::TempDir> {
-    tempfile::tempdir().at("write in", &std::env::temp_dir())
 }
 
 fn web_profile(home: &Path) -> Profile {
@@ -181,35 +171,23 @@ pub fn cause<'a>(stdout: &'a str, stderr: &'a str) -> &'a str {
         .find(|line| line.contains("ERR_PNPM_") || line.starts_with("[E"))
         .or_else(|| lines().find(|line| line.to_lowercase().contains("error")))
         .or_else(|| lines().next_back())
-        .unwrap_or("it printed nothing")
+        .unwrap_or("…")
 }
 
 fn explain(profile: &Profile, finished: &Finished) -> Error {
-    let failure = |message: String, hint: &str| Error::new(Exit::PluginCommand, message).hint(hint);
-    let manifest = profile.manifest().unwrap_or_default();
-    let cause = cause(&finished.stdout, &finished.stderr);
+    let said = cause(&finished.stdout, &finished.stderr).to_owned();
     if finished.end == End::TimedOut {
-        let message = format!("DSH's plugin command did not finish in {} s", LIMIT.as_secs());
-        failure(message, "run this again with `--verbose` to see where it stops")
+        Error::PluginCommandStuck { seconds: LIMIT.as_secs() }
     } else if finished.end == End::Exited(Some(127)) {
-        let message = format!("DSH could not start its package manager: {cause}");
-        failure(
-            message,
-            "a standalone `dsh` needs `node` and `pnpm` on PATH: `npm install -g pnpm`",
-        )
-    } else if let Some((plugin, source)) = profile.missing_source(&manifest) {
-        let message = format!(
-            "pnpm cannot change profile `{}`: the plugin `{plugin}` came from `{}`, which is gone",
-            profile.name,
-            source.display()
-        );
-        failure(message, &format!("put that file back, or remove `{plugin}` in DSH"))
+        Error::NoPackageManager { said }
+    } else if let Some((plugin, origin)) =
+        profile.missing_source(&profile.manifest().unwrap_or_default())
+    {
+        Error::PluginSourceGone { profile: profile.name.clone(), plugin, origin: origin.into() }
     } else if is_about_network(&finished.stdout) {
-        let message = format!("pnpm needs the registry for another plugin in the profile: {cause}");
-        failure(message, "connect to the network, then run this again")
+        Error::PnpmNeedsRegistry { said }
     } else {
-        let message = format!("DSH's plugin command failed: {cause}");
-        failure(message, "run this again with `--verbose` to see all that it printed")
+        Error::PluginCommandFailed { said }
     }
 }
 

@@ -1,15 +1,15 @@
 //! A DSH profile's folder.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
+use fs_err as fs;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::manifest::Manifest;
-use crate::error::{Error, Exit, Result};
-use crate::store::files;
+use crate::error::{Error, Result};
 use crate::store::receipt::Receipt;
+use crate::sys::files;
 
 /// The App's own profile.
 pub const DESKTOP: &str = "desktop";
@@ -57,16 +57,14 @@ impl Profile {
     pub fn manifest(&self) -> Result<Manifest> {
         let path = self.file(MANIFEST);
         let Some(text) = files::read_text(&path)? else { return Ok(Manifest::default()) };
-        Manifest::parse(&text).map_err(|cause| {
-            Error::new(Exit::Usage, format!("`{}` is damaged: {cause}", path.display()))
-                .hint("DSH cannot start this profile either; mend the file, then run this again")
-        })
+        Manifest::parse(&text).map_err(|cause| Error::ManifestDamaged { file: path.into(), cause })
     }
 
     /// The pnpm store that filled `node_modules`. pnpm refuses to work with any other.
     pub fn pnpm_store(&self) -> Option<PathBuf> {
-        let modules = fs::read(self.modules_dir().join(".modules.yaml")).ok()?;
-        serde_json::from_slice::<Value>(&modules).ok()?["storeDir"].as_str().map(PathBuf::from)
+        files::read_json::<Value>(&self.modules_dir().join(".modules.yaml"))?["storeDir"]
+            .as_str()
+            .map(PathBuf::from)
     }
 
     /// The other profiles in the same home.
@@ -93,13 +91,13 @@ impl Profile {
 }
 
 /// Checks a profile's name. `Desktop` is the App's folder too where names ignore case.
-pub fn parse_name(name: &str) -> Result<String, String> {
+pub fn parse_name(name: &str) -> Result<String> {
     let name = name.trim();
     if matches!(name, "" | "." | ".." | "node_modules")
         || name.starts_with('-')
         || name.contains(['/', '\\', ':'])
     {
-        return Err("a profile has a plain name, such as `desktop` or `web`".to_owned());
+        return Err(Error::BadProfileName { name: name.into() });
     }
     let known = [DESKTOP, WEB].into_iter().find(|known| known.eq_ignore_ascii_case(name));
     Ok(known.unwrap_or(name).to_owned())

@@ -1,38 +1,35 @@
 //! HTTP with proxies, retries and stall detection, behind a blocking interface.
-//!
-//! reqwest's own blocking client cannot be cancelled while it waits, hence the small runtime.
 
-use std::path::PathBuf;
+use std::cell::RefCell;
 use std::time::Duration;
-use std::{env, fs};
 
+use backon::{ExponentialBuilder, Retryable};
 use bytes::Bytes;
+use fs_err as fs;
 use reqwest::header::{AUTHORIZATION, CONTENT_RANGE, HeaderName, HeaderValue, RANGE, RETRY_AFTER};
-use reqwest::{Certificate, NoProxy, Proxy, Response, StatusCode, Url};
+use reqwest::{Certificate, NoProxy, Response, StatusCode, Url};
+use tokio::time::timeout;
 
-use super::Watch;
-use crate::error::{Error, Exit, IoContext, Result};
+use super::address::redacted;
+use super::route::Route;
+use crate::error::{Error, Result, said_by};
+use crate::sys::observer::Observer;
+use crate::sys::release::VERSION;
+use crate::sys::{runtime, variables};
+use crate::text::{Text, text};
 
-/// Seconds of silence after which a connection counts as stalled.
-const TIMEOUT_VARIABLE: &str = "DSH_CODEX_NETWORK_TIMEOUT";
+/// The silence after which a connection counts as stalled.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+
 /// The pauses between attempts that bring no new byte.
-const PAUSES: [Duration; 3] =
-    [Duration::from_millis(200), Duration::from_millis(800), Duration::from_secs(2)];
+const PAUSES: ExponentialBuilder = ExponentialBuilder::new()
+    .with_min_delay(Duration::from_millis(200))
+    .with_factor(4.0)
+    .with_max_delay(Duration::from_secs(2))
+    .with_max_times(3);
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(60);
-const CANCEL_POLL: Duration = Duration::from_millis(100);
 
-/// How to reach servers. The default follows the proxy variables and the OS's settings.
-#[derive(Default)]
-pub struct Route {
-    pub proxy: Option<String>,
-    /// Hosts that bypass `proxy`; by default `NO_PROXY`.
-    pub no_proxy: Option<String>,
-    /// PEM certificates to trust beside the OS's.
-    pub ca_file: Option<PathBuf>,
-}
-
-pub struct Request {
+pub struct Resource {
     pub url: Url,
     pub authorization: Option<HeaderValue>,
     /// The most bytes that the answer may have.
@@ -45,51 +42,42 @@ pub struct Client {
     proxy: Option<Url>,
 }
 
-enum Failure {
-    /// Worth another attempt, after the pause that the server asked for, if any.
-    Passing(Error, Option<Duration>),
-    Final(Error),
-}
+/// Takes the next bytes, and the length of the whole once that is known.
+type Receive<'a> = dyn FnMut(Bytes, Option<u64>) -> Result<()> + 'a;
 
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        Self::Final(error)
-    }
+struct Transfer<'a, 'b> {
+    offset: u64,
+    sink: &'a mut Receive<'b>,
 }
 
 impl Client {
     pub fn new(route: &Route) -> Result<Self> {
         let mut builder = reqwest::Client::builder()
-            .user_agent(format!("dsh-codex-setup/{}", crate::VERSION))
+            .user_agent(format!("dsh-codex-setup/{}", VERSION))
             .http1_only()
             .referer(false);
-        let proxy = route.proxy.as_deref().map(parse_proxy).transpose()?;
+        let proxy = route.proxy.clone().map(|proxy| proxy.0);
         if let Some(url) = &proxy {
             let bypass =
                 route.no_proxy.as_deref().map_or_else(NoProxy::from_env, NoProxy::from_string);
-            let proxy = Proxy::all(url.clone()).map_err(|_| bad_proxy())?;
+            let proxy = reqwest::Proxy::all(url.clone()).map_err(|_| Error::BadProxy)?;
             builder = builder.proxy(proxy.no_proxy(bypass));
         }
         if let Some(path) = &route.ca_file {
-            let certificates = Certificate::from_pem_bundle(&fs::read(path).at("read", path)?);
-            builder = builder.tls_certs_merge(certificates.map_err(|error| {
-                Error::caused(
-                    Exit::Usage,
-                    format!("`{}` is not a PEM file", path.display()),
-                    &error,
-                )
-            })?);
+            let certificates = Certificate::from_pem_bundle(&fs::read(path)?);
+            builder = builder.tls_certs_merge(
+                certificates.map_err(|_| Error::BadCertificateFile { file: path.into() })?,
+            );
         }
-        let http = builder
-            .build()
-            .map_err(|error| Error::caused(Exit::Network, "could not set up HTTPS", &error))?;
-        Ok(Self { http, timeout: timeout()?, proxy })
+        let http = builder.build().map_err(|error| Error::NoHttps { said: said_by(&error) })?;
+        let timeout = variables::NETWORK_TIMEOUT.seconds()?.filter(|timeout| !timeout.is_zero());
+        Ok(Self { http, timeout: timeout.unwrap_or(DEFAULT_TIMEOUT), proxy })
     }
 
     /// Fetches a small document.
-    pub fn get(&self, request: &Request, watch: Watch) -> Result<Vec<u8>> {
+    pub fn get(&self, resource: &Resource, observer: &dyn Observer) -> Result<Vec<u8>> {
         let mut body = Vec::new();
-        self.stream(request, 0, watch, &mut |chunk| {
+        self.stream(resource, 0, observer, &mut |chunk, _| {
             body.extend_from_slice(&chunk);
             Ok(())
         })?;
@@ -97,93 +85,71 @@ impl Client {
     }
 
     /// The status of one attempt at `url`, which shows whether the server can be reached at all.
-    pub async fn reach(&self, url: &Url) -> reqwest::Result<StatusCode> {
+    pub async fn reach(&self, url: &Url, way: Text) -> Result<StatusCode> {
         let request = self.http.get(url.clone()).timeout(self.timeout);
-        Ok(request.send().await.map_err(reqwest::Error::without_url)?.status())
+        Ok(request.send().await.map_err(|error| unreached(way, error))?.status())
     }
 
     /// Gives `sink` every byte from `offset` on exactly once, however often the connection breaks.
-    pub(super) fn stream(
+    pub fn stream(
         &self,
-        request: &Request,
-        mut offset: u64,
-        watch: Watch,
-        sink: &mut dyn FnMut(Bytes) -> Result<()>,
+        resource: &Resource,
+        offset: u64,
+        observer: &dyn Observer,
+        sink: &mut Receive<'_>,
     ) -> Result<()> {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(
-            |error| Error::caused(Exit::Unexpected, "could not start a download", &error),
-        )?;
-        let outcome = runtime.block_on(async {
-            tokio::select! {
-                outcome = self.persist(request, &mut offset, watch, sink) => outcome,
-                error = cancelled(watch) => Err(error),
+        let transfer = RefCell::new(Transfer { offset, sink });
+        let persist = async {
+            loop {
+                let before = transfer.borrow().offset;
+                let has_advanced = || transfer.borrow().offset > before;
+                let outcome = (|| self.attempt(resource, &transfer))
+                    .retry(PAUSES)
+                    .when(|error| is_passing(error) && !has_advanced())
+                    .adjust(|error, pause| pause.map(|pause| asked_pause(error).unwrap_or(pause)))
+                    .await;
+                // New bytes earn a new round of attempts.
+                if !(outcome.as_ref().is_err_and(is_passing) && has_advanced()) {
+                    return outcome;
+                }
             }
-        });
-        // Dropping it would wait for a name lookup that hangs.
-        runtime.shutdown_background();
-        outcome
-    }
-
-    async fn persist(
-        &self,
-        request: &Request,
-        offset: &mut u64,
-        watch: Watch<'_>,
-        sink: &mut dyn FnMut(Bytes) -> Result<()>,
-    ) -> Result<()> {
-        let mut pauses = PAUSES.into_iter();
-        loop {
-            let before = *offset;
-            let (error, asked) = match self.attempt(request, offset, watch, sink).await {
-                Ok(()) => return Ok(()),
-                Err(Failure::Final(error)) => return Err(error),
-                Err(Failure::Passing(error, asked)) => (error, asked),
-            };
-            if *offset > before {
-                pauses = PAUSES.into_iter();
-            }
-            let Some(pause) = pauses.next() else { return Err(error) };
-            tokio::time::sleep(asked.unwrap_or(pause).min(LONGEST_RETRY_AFTER)).await;
-        }
+        };
+        runtime::block_on(runtime::until_cancelled(observer, persist))
     }
 
     async fn attempt(
         &self,
-        request: &Request,
-        offset: &mut u64,
-        watch: Watch<'_>,
-        sink: &mut dyn FnMut(Bytes) -> Result<()>,
-    ) -> Result<(), Failure> {
-        let mut builder = self.http.get(request.url.clone());
-        if let Some(authorization) = &request.authorization {
+        resource: &Resource,
+        transfer: &RefCell<Transfer<'_, '_>>,
+    ) -> Result<()> {
+        let (Resource { url, authorization, limit }, offset) = (resource, transfer.borrow().offset);
+        let mut builder = self.http.get(url.clone());
+        if let Some(authorization) = authorization {
             builder = builder.header(AUTHORIZATION, authorization);
         }
-        if *offset > 0 {
+        if offset > 0 {
             builder = builder.header(RANGE, format!("bytes={offset}-"));
         }
-        let mut response = self.timely(&request.url, builder.send()).await?;
+        let mut response = self.timely(url, builder.send()).await?;
         // A server that ignores `Range` starts again from the top.
         let mut position = match response.status() {
             StatusCode::OK => 0,
             StatusCode::PARTIAL_CONTENT => range_start(&response)
-                .filter(|start| start <= offset)
-                .ok_or_else(|| refusal(&request.url, &response))?,
-            StatusCode::RANGE_NOT_SATISFIABLE if *offset > 0 => return Ok(()),
-            _ => return Err(refusal(&request.url, &response)),
+                .filter(|start| *start <= offset)
+                .ok_or_else(|| refusal(url, &response))?,
+            StatusCode::RANGE_NOT_SATISFIABLE if offset > 0 => return Ok(()),
+            _ => return Err(refusal(url, &response)),
         };
         let total = response.content_length().map(|length| length.saturating_add(position));
-        while let Some(chunk) = self.timely(&request.url, response.chunk()).await? {
-            watch.check()?;
+        while let Some(chunk) = self.timely(url, response.chunk()).await? {
             position += chunk.len() as u64;
-            if position.max(total.unwrap_or(0)) > request.limit {
-                let url = redacted(&request.url);
-                let message = format!("{url} is larger than the {} bytes allowed", request.limit);
-                return Err(Error::new(Exit::Mismatch, message).into());
+            if position.max(total.unwrap_or(0)) > *limit {
+                return Err(Error::DownloadTooLarge { address: redacted(url), limit: *limit });
             }
+            let Transfer { offset, sink } = &mut *transfer.borrow_mut();
             if position > *offset {
-                sink(chunk.slice(chunk.len() - (position - *offset) as usize..))?;
+                sink(chunk.slice(chunk.len() - (position - *offset) as usize..), total)?;
                 *offset = position;
-                (watch.progress)(position, total);
             }
         }
         Ok(())
@@ -193,88 +159,16 @@ impl Client {
         &self,
         url: &Url,
         step: impl Future<Output = reqwest::Result<T>>,
-    ) -> Result<T, Failure> {
-        let failed = || match &self.proxy {
+    ) -> Result<T> {
+        let way = || match &self.proxy {
             Some(proxy) => {
-                format!("could not download {} through {}", redacted(url), redacted(proxy))
+                text!("way-through-proxy", address = redacted(url), proxy = redacted(proxy))
             }
-            None => format!("could not download {}", redacted(url)),
+            None => Text::verbatim(redacted(url)),
         };
-        let error = match tokio::time::timeout(self.timeout, step).await {
-            Ok(Ok(value)) => return Ok(value),
-            Ok(Err(error)) => Error::caused(Exit::Network, failed(), &error.without_url()),
-            Err(_) => {
-                let seconds = self.timeout.as_secs_f32();
-                Error::new(Exit::Network, format!("{}: no data came for {seconds} s", failed()))
-            }
-        };
-        // rustls's error type is buried in private wrappers, so its text is all there is to go by.
-        if error.message.contains("invalid peer certificate") {
-            let hint =
-                "if your network inspects HTTPS, add its certificate to the system's trust store";
-            return Err(error.hint(hint).into());
-        }
-        Err(Failure::Passing(
-            error.hint("check the connection, or name a proxy with `--proxy URL`"),
-            None,
-        ))
-    }
-}
-
-/// Reads the address of a folder on a server; `what` names it in the error.
-pub fn parse_address(what: &str, text: &str) -> Result<Url> {
-    let url = Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    // The text is not repeated, since it may hold a password.
-    let mut url = url.ok_or_else(|| {
-        Error::new(Exit::Usage, format!("{what} is not an HTTP address"))
-            .hint("write it in full, as in `https://mirror.example/path/`")
-    })?;
-    if !url.path().ends_with('/') {
-        url.set_path(&format!("{}/", url.path()));
-    }
-    Ok(url)
-}
-
-/// An address without the parts that can hold secrets. Some mirrors take a token in the path.
-pub fn redacted(url: &Url) -> String {
-    let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
-    let (folders, file) = url.path().rsplit_once('/').unwrap_or_default();
-    let left_out = if folders.is_empty() { "" } else { "/…" };
-    format!("{}://{}{port}{left_out}/{file}", url.scheme(), url.host_str().unwrap_or_default())
-}
-
-pub fn parse_proxy(text: &str) -> Result<Url> {
-    let scheme = if text.contains("://") { "" } else { "http://" };
-    let url = Url::parse(&format!("{scheme}{}", text.trim())).map_err(|_| bad_proxy())?;
-    let known = ["http", "https", "socks4", "socks4a", "socks5", "socks5h"].contains(&url.scheme());
-    if known { Ok(url) } else { Err(bad_proxy()) }
-}
-
-fn bad_proxy() -> Error {
-    Error::new(Exit::Usage, "the proxy is not an HTTP or SOCKS address")
-        .hint("write it as in `http://proxy.example:8080` or `socks5h://127.0.0.1:1080`")
-}
-
-fn timeout() -> Result<Duration> {
-    let Some(text) = env::var(TIMEOUT_VARIABLE).ok().filter(|text| !text.is_empty()) else {
-        return Ok(DEFAULT_TIMEOUT);
-    };
-    let seconds =
-        text.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    seconds.filter(|timeout| !timeout.is_zero()).ok_or_else(|| {
-        Error::new(
-            Exit::Usage,
-            format!("`{TIMEOUT_VARIABLE}` must be a number of seconds, not `{text}`"),
-        )
-    })
-}
-
-async fn cancelled(watch: Watch<'_>) -> Error {
-    loop {
-        if let Err(error) = watch.check() {
-            return error;
-        }
-        tokio::time::sleep(CANCEL_POLL).await;
+        let stalled =
+            |_| Error::Stalled { way: way(), seconds: self.timeout.as_secs_f32().to_string() };
+        timeout(self.timeout, step).await.map_err(stalled)?.map_err(|error| unreached(way(), error))
     }
 }
 
@@ -286,17 +180,30 @@ fn range_start(response: &Response) -> Option<u64> {
     header(response, CONTENT_RANGE)?.strip_prefix("bytes ")?.split_once('-')?.0.parse().ok()
 }
 
-fn refusal(url: &Url, response: &Response) -> Failure {
-    let status = response.status();
-    let error = Error::new(Exit::Network, format!("{} answered {status}", redacted(url)));
-    match status.as_u16() {
-        401 | 403 => error.hint("the server wants credentials that are missing or expired").into(),
-        404 | 410 => error.hint("check the address; a mirror may not have this version yet").into(),
-        407 => error.hint("give the proxy as `--proxy http://USER:PASSWORD@HOST:PORT`").into(),
-        408 | 429 | 500..=599 => {
-            let asked = header(response, RETRY_AFTER).and_then(|seconds| seconds.parse().ok());
-            Failure::Passing(error.hint("try again later"), asked.map(Duration::from_secs))
-        }
-        _ => error.into(),
+fn unreached(way: Text, error: reqwest::Error) -> Error {
+    let said = said_by(&error.without_url());
+    // rustls's error type is buried in private wrappers, so its text is all there is to go by.
+    match said.contains("invalid peer certificate") {
+        true => Error::Untrusted { way, said },
+        false => Error::Unreachable { way, said },
     }
+}
+
+fn refusal(url: &Url, response: &Response) -> Error {
+    let (address, status) = (redacted(url), response.status().as_u16().into());
+    let reason = response.status().canonical_reason().unwrap_or_default().into();
+    let wait_seconds = header(response, RETRY_AFTER).and_then(|seconds| seconds.parse().ok());
+    match status {
+        408 | 429 | 500..=599 => Error::Busy { address, status, reason, wait_seconds },
+        _ => Error::Refused { address, status, reason },
+    }
+}
+
+fn is_passing(error: &Error) -> bool {
+    matches!(error, Error::Unreachable { .. } | Error::Stalled { .. } | Error::Busy { .. })
+}
+
+fn asked_pause(error: &Error) -> Option<Duration> {
+    let Error::Busy { wait_seconds, .. } = error else { return None };
+    Some(Duration::from_secs((*wait_seconds)?).min(LONGEST_RETRY_AFTER))
 }

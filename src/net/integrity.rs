@@ -8,7 +8,7 @@ use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha512};
 
-use crate::error::{Error, Exit};
+use crate::error::Error;
 
 /// Written as npm does (`sha512-BASE64`); also read as `sha512sum` prints it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,10 +34,10 @@ impl FromStr for Integrity {
             Some(encoded) => STANDARD.decode(encoded).ok(),
             None => hex::decode(text.trim()).ok(),
         };
-        bytes.and_then(|bytes| bytes.try_into().ok()).map(Self).ok_or_else(|| {
-            Error::new(Exit::Usage, format!("`{text}` is not a SHA-512 hash"))
-                .hint("give `sha512-` followed by base64, as npm prints it, or 128 hex digits")
-        })
+        bytes
+            .and_then(|bytes| bytes.try_into().ok())
+            .map(Self)
+            .ok_or_else(|| Error::BadHash { given: text.into() })
     }
 }
 

@@ -1,14 +1,17 @@
 //! A download that outlives its process: the bytes so far wait in a file for the next run.
 
-use std::fs::{self, File};
 use std::io::{Read, Write};
 use std::path::Path;
 
 use bytes::Bytes;
+use fs_err as fs;
 use sha2::{Digest, Sha512};
 
-use super::{Client, Integrity, Request, Watch, redacted};
-use crate::error::{Error, Exit, IoContext, Result};
+use super::address::redacted;
+use super::client::{Client, Resource};
+use super::integrity::Integrity;
+use crate::error::{Error, Result};
+use crate::sys::observer::Observer;
 
 const BLOCK: u64 = 1 << 18;
 
@@ -25,11 +28,11 @@ impl Sink for () {
 
 pub struct Download<'a> {
     pub client: &'a Client,
-    pub request: &'a Request,
+    pub resource: &'a Resource,
     pub integrity: &'a Integrity,
     /// Holds the whole verified file afterwards; the caller moves or deletes it.
     pub partial: &'a Path,
-    pub watch: Watch<'a>,
+    pub observer: &'a dyn Observer,
 }
 
 impl Download<'_> {
@@ -41,11 +44,15 @@ impl Download<'_> {
             if found == *self.integrity {
                 return Ok(sink);
             }
-            fs::remove_file(self.partial).at("delete", self.partial)?;
+            fs::remove_file(self.partial)?;
             // What an earlier run left may be at fault, so only a whole download is judged.
             if !resumed {
-                return Err(mismatch(&redacted(&self.request.url), self.integrity, &found)
-                    .hint("a mirror, proxy or sign-in page changed the file: try another source"));
+                let (expected, found) = (self.integrity.to_string(), found.to_string());
+                return Err(Error::DownloadChanged {
+                    address: redacted(&self.resource.url),
+                    expected,
+                    found,
+                });
             }
         }
     }
@@ -53,46 +60,41 @@ impl Download<'_> {
     fn pass(&self, sink: &mut impl Sink) -> Result<(Integrity, bool)> {
         let path = self.partial;
         if let Some(folder) = path.parent() {
-            fs::create_dir_all(folder).at("create", folder)?;
+            fs::create_dir_all(folder)?;
         }
-        let mut file =
-            File::options().read(true).append(true).create(true).open(path).at("open", path)?;
-        let quiet = Watch::silent(self.watch.cancel);
-        let (mut hasher, kept) = read_into(&mut file, path, None, quiet, sink)?;
+        let mut file = fs::OpenOptions::new().read(true).append(true).create(true).open(path)?;
+        let (mut hasher, kept) = read_into(&mut file, None, self.observer, sink)?;
+        let mut length = kept;
         if Integrity::of(hasher.clone()) != *self.integrity {
-            self.client.stream(self.request, kept, self.watch, &mut |chunk| {
+            self.client.stream(self.resource, kept, self.observer, &mut |chunk, total| {
                 sink.take(chunk.clone())?;
                 hasher.update(&chunk);
-                file.write_all(&chunk).at("write", path)
+                length += chunk.len() as u64;
+                total.inspect(|total| self.observer.bytes(length, *total));
+                Ok(file.write_all(&chunk)?)
             })?;
         }
         Ok((Integrity::of(hasher), kept > 0))
     }
 }
 
-/// Feeds a local file to `sink`; returns its hash and length.
+/// Feeds a local file to `sink`; returns its hash and length. Progress needs a `total`.
 pub fn read_into(
     reader: &mut impl Read,
-    path: &Path,
     total: Option<u64>,
-    watch: Watch,
+    observer: &dyn Observer,
     sink: &mut impl Sink,
 ) -> Result<(Sha512, u64)> {
     let (mut hasher, mut length) = (Sha512::new(), 0);
     loop {
-        watch.check()?;
+        observer.go_on()?;
         let mut block = Vec::with_capacity(BLOCK as usize);
-        if reader.take(BLOCK).read_to_end(&mut block).at("read", path)? == 0 {
+        if reader.take(BLOCK).read_to_end(&mut block)? == 0 {
             return Ok((hasher, length));
         }
         hasher.update(&block);
         length += block.len() as u64;
         sink.take(block.into())?;
-        (watch.progress)(length, total);
+        total.inspect(|total| observer.bytes(length, *total));
     }
-}
-
-pub fn mismatch(what: &str, expected: &Integrity, found: &Integrity) -> Error {
-    let message = format!("the hash of {what} does not match: expected {expected}, found {found}");
-    Error::new(Exit::Mismatch, message)
 }

@@ -5,29 +5,30 @@
 //! 3. DSH's plugin command adds the tarball.
 //! 4. The files are verified, and the bundle is selected.
 
-use super::bundle::{self, NAME};
-use super::journal::{self, Rewrite, Scope};
+use super::journal::{Rewrite, Scope};
 use super::plan::Plan;
-use super::{Observer, Step, checkpoint};
+use super::{checkpoint, journal};
 use crate::dsh::manifest::Entry;
 use crate::dsh::profile::DESKTOP;
-use crate::error::{Error, Exit, Result};
-use crate::store::files;
-
+use crate::error::{Error, Result};
+use crate::inspect::bundle::{NAME, damaged_files};
+use crate::sys::files;
+use crate::sys::observer::Observer;
+use crate::text::text;
 pub fn apply(plan: &Plan, rewrites: Vec<Rewrite>, observer: &dyn Observer) -> Result<()> {
     let (target, found) = (&plan.target, &plan.found);
     let profile = &target.profile;
     let replaced = plan.replaced();
-    let needs_adding = !found.same_bundle || !found.bundle_intact || !replaced.is_empty();
+    let needs_adding = found.bundle.is_some() || !replaced.is_empty();
     let kept_unselected =
         plan.stays_off() && found.entry.spec.is_some() && found.entry.position.is_none();
     let position = (!kept_unselected).then(|| found.entry.position.unwrap_or(usize::MAX));
     if !needs_adding && rewrites.is_empty() && position == found.entry.position {
         return Ok(());
     }
-    observer.step(&Step::Add { profile: profile.name.clone() });
+    observer.step(text!("step-add", profile = profile.name));
     if profile.name == DESKTOP && !profile.exists() {
-        target.with_plugins(observer, |plugins| plugins.create_desktop_profile(profile))?;
+        target.plugins(observer).create_desktop_profile(profile)?;
         checkpoint::pass("profile-created", observer)?;
     }
     let scope = Scope { profile, replaced: &replaced, rewrites, early_host: target.dsh.is_early() };
@@ -58,7 +59,7 @@ fn add(plan: &Plan, replaced: &[String], observer: &dyn Observer) -> Result<()> 
     files::remove(&profile.package_dir(NAME))?;
     checkpoint::pass("bundle-staged", observer)?;
     let spec = format!("{NAME}@{}", plan.spec());
-    target.with_plugins(observer, |plugins| plugins.change(profile, NAME, &["add", &spec]))?;
+    target.plugins(observer).change(profile, NAME, &["add", &spec])?;
     checkpoint::pass("plugin-command-run", observer)
 }
 
@@ -66,12 +67,11 @@ fn verify(plan: &Plan) -> Result<()> {
     let profile = &plan.target.profile;
     let hashes = plan.bundle.hashes();
     let fault = if profile.manifest()?.entry(NAME).spec != Some(plan.spec()) {
-        "the profile does not list the bundle".to_owned()
-    } else if let Some(file) = bundle::damaged_files(&profile.package_dir(NAME), &hashes).first() {
-        format!("the bundle's `{file}` is missing or differs")
+        text!("bundle-unlisted")
+    } else if let Some(file) = damaged_files(&profile.package_dir(NAME), &hashes).first() {
+        text!("bundle-file-differs", file)
     } else {
         return Ok(());
     };
-    Err(Error::new(Exit::PluginCommand, format!("DSH's plugin command ended well, but {fault}"))
-        .hint("run this again with `--verbose` to see what it printed"))
+    Err(Error::BundleNotInPlace { fault })
 }

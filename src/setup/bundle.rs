@@ -1,28 +1,28 @@
 //! The plugin bundle: the embedded files plus this installation's paths, as a tarball for pnpm.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::io;
 use std::path::Path;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
-use crate::VERSION;
+use crate::error::{Error, Result};
+use crate::inspect::bundle::{Hashes, NAME, Paths, sha256};
+use crate::sys::release::VERSION;
+use crate::text::{Language, text};
 
-/// The package's name in a profile.
-pub const NAME: &str = "dsh-codex-setup";
-
-/// The id of the bundle's one row in DSH's configuration.
-pub const ROW: &str = "dsh-codex";
-
-const PLUGIN_FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/plugin_files.rs"));
-const PATCH: &[u8] = include_bytes!("../../cordis.patch.yml");
-
-/// The SHA-256 of each file, by its path inside the package.
-pub type Hashes = BTreeMap<String, String>;
+/// `scripts/bundle` makes the two scripts, and they are committed so that a build needs no Node.
+const FILES: [(&str, &[u8]); 6] = [
+    ("client.js", include_bytes!("../plugin/built/client.js")),
+    ("cordis.patch.yml", include_bytes!("../../cordis.patch.yml")),
+    ("detail/en.md", include_bytes!("../../locales/en/plugin-page.md")),
+    ("detail/zh.md", include_bytes!("../../locales/zh/plugin-page.md")),
+    ("host/index.js", include_bytes!("../plugin/built/host.js")),
+    ("icon.svg", include_bytes!("../plugin/icon.svg")),
+];
+const MANIFEST: &str = include_str!("../plugin/package.json");
 
 #[derive(Debug)]
 pub struct Bundle {
@@ -30,27 +30,24 @@ pub struct Bundle {
 }
 
 impl Bundle {
-    pub fn new(store: &Path, sidecar: &Path, codex: &Path) -> Self {
-        let (client, others): (Vec<_>, Vec<_>) =
-            PLUGIN_FILES.iter().partition(|(name, _)| is_client_script(name));
-        let mut files: BTreeMap<String, Vec<u8>> =
-            others.into_iter().map(|&(name, bytes)| (name.to_owned(), bytes.to_vec())).collect();
-        if !client.is_empty() {
-            files.insert("client.js".into(), client_script(client.iter().map(|(_, bytes)| *bytes)));
-        }
+    pub fn new(store: &Path, sidecar: &Path, codex: &Path) -> Result<Self> {
+        let mut files =
+            BTreeMap::from(FILES.map(|(name, bytes)| (name.to_owned(), bytes.to_vec())));
+        let mut add =
+            |name: &str, json: Value| files.insert(name.into(), format!("{json:#}\n").into());
         let mut manifest: Value =
-            serde_json::from_slice(&files["package.json"]).expect("the embedded manifest is JSON");
+            serde_json::from_str(MANIFEST).expect("the embedded manifest is JSON");
         manifest["version"] = VERSION.into();
-        let installation = json!({
-            "format": 1,
-            "store": store.to_string_lossy(),
-            "sidecar": sidecar.to_string_lossy(),
-            "codex": codex.to_string_lossy(),
-        });
-        files.insert("package.json".into(), format!("{manifest:#}\n").into_bytes());
-        files.insert("installation.json".into(), format!("{installation:#}\n").into_bytes());
-        files.insert("cordis.patch.yml".into(), PATCH.to_vec());
-        Self { files }
+        add("package.json", manifest);
+        let paths =
+            Paths { format: 1, store: store.into(), sidecar: sidecar.into(), codex: codex.into() };
+        add("installation.json", serde_json::to_value(paths).map_err(|_| Error::PathNotUnicode)?);
+        for (tag, language) in [("en", Language::English), ("zh", Language::Chinese)] {
+            let description = text!("plugin-description").render(language);
+            let meta = json!({"title": "Codex", "description": description, "detail": format!("detail/{tag}.md")});
+            add(&format!("locale/{tag}.json"), json!({"meta": meta}));
+        }
+        Ok(Self { files })
     }
 
     pub fn hashes(&self) -> Hashes {
@@ -81,43 +78,16 @@ impl Bundle {
     }
 }
 
-/// The files of `hashes` that are missing from `package` or differ there.
-pub fn damaged_files<'a>(package: &Path, hashes: &'a Hashes) -> Vec<&'a str> {
-    hashes
-        .iter()
-        .filter(|(name, hash)| !fs::read(package.join(name)).is_ok_and(|it| sha256(&it) == **hash))
-        .map(|(name, _)| name.as_str())
-        .collect()
-}
-
-fn is_client_script(name: &str) -> bool {
-    name.starts_with("client/") && name.ends_with(".js")
-}
-
-/// DSH's page loads one plain script for each plugin, which hands it a module factory.
-fn client_script<'a>(parts: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
-    let mut script = format!(
-        "window.__ModuleLoader__.load({{ id: '{NAME}', factory(hostModule) {{\n'use strict'\n"
-    )
-    .into_bytes();
-    for part in parts {
-        script.extend_from_slice(b";\n");
-        script.extend_from_slice(part);
-    }
-    script.extend_from_slice(b"return plugin\n} })\n");
-    script
-}
-
-fn sha256(bytes: &[u8]) -> String {
-    hex::encode(Sha256::digest(bytes))
-}
-
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
+    use crate::inspect::bundle::damaged_files;
+    use crate::sys::files;
 
     fn bundle(store: &str) -> Bundle {
-        Bundle::new(Path::new(store), Path::new("sidecar"), Path::new("codex"))
+        Bundle::new(Path::new(store), Path::new("sidecar"), Path::new("codex")).unwrap()
     }
 
     #[test]
@@ -141,6 +111,13 @@ mod tests {
         let installation = fs::read(package.join("installation.json")).unwrap();
         let installation: Value = serde_json::from_slice(&installation).unwrap();
         assert_eq!(installation["store"], r#"C:\张 "&" 三"#);
+
+        for language in ["en", "zh"] {
+            let entry: Value =
+                files::read_json(&package.join(format!("locale/{language}.json"))).unwrap();
+            assert!(entry["meta"]["description"].as_str().unwrap().contains("Codex"));
+            assert!(package.join(entry["meta"]["detail"].as_str().unwrap()).is_file());
+        }
 
         fs::write(package.join("cordis.patch.yml"), "[]").unwrap();
         fs::remove_file(package.join("host/index.js")).unwrap();

@@ -1,33 +1,36 @@
-//! Named points between changes to the disk, where a run can be cancelled and a test can kill it.
+//! Named points between changes to the disk. A run can be cancelled at some of them.
 
-use std::fs::File;
-use std::io::Write;
-use std::path::PathBuf;
-use std::time::Duration;
-use std::{env, thread};
+use tracing::debug;
 
-use super::Observer;
-use crate::error::{Error, Result};
-
-/// A folder. Each point appends its name to `reached` there, and waits while a file has its name.
-const VARIABLE: &str = "DSH_CODEX_TEST_CHECKPOINTS";
-
+use crate::error::Result;
+use crate::sys::observer::{Observer, Unattended};
 /// A point from which the work can still be given up.
 pub fn pass(name: &str, observer: &dyn Observer) -> Result<()> {
-    pause(name, &|| observer.cancelled());
-    if observer.cancelled() { Err(Error::cancelled()) } else { Ok(()) }
+    reach(name, observer);
+    observer.go_on()
 }
 
 /// A point in work that is always finished.
 pub fn mark(name: &str) {
-    pause(name, &|| false);
+    reach(name, &Unattended);
 }
 
-fn pause(name: &str, cancelled: &dyn Fn() -> bool) {
-    let Some(folder) = env::var_os(VARIABLE).map(PathBuf::from) else { return };
-    let log = File::options().create(true).append(true).open(folder.join("reached"));
+fn reach(name: &str, _observer: &dyn Observer) {
+    debug!("reached `{name}`");
+    #[cfg(debug_assertions)]
+    wait_for_the_test(name, _observer);
+}
+
+/// Only a debug build has this. It appends the point's name to `reached` in the variable's folder,
+/// and waits while a file there has that name.
+#[cfg(debug_assertions)]
+fn wait_for_the_test(name: &str, observer: &dyn Observer) {
+    use std::io::Write;
+    let Some(folder) = std::env::var_os("DSH_CODEX_TEST_CHECKPOINTS") else { return };
+    let folder = std::path::Path::new(&folder);
+    let log = std::fs::File::options().create(true).append(true).open(folder.join("reached"));
     let _ = log.and_then(|mut log| log.write_all(format!("{name}\n").as_bytes()));
-    while folder.join(name).exists() && !cancelled() {
-        thread::sleep(Duration::from_millis(20));
+    while folder.join(name).exists() && !observer.cancelled() {
+        std::thread::sleep(std::time::Duration::from_millis(20));
     }
 }

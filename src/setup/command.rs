@@ -3,15 +3,18 @@
 //! `STORE/bin` always holds the newest installed copy. For the usual store, a link in `~/.local/bin`
 //! leads there on macOS and Linux, and on Windows the folder joins the user's PATH.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
+use fs_err as fs;
 use serde::Serialize;
 
 use crate::dsh::profile::Profile;
-use crate::error::{IoContext, Result};
+use crate::error::Result;
+use crate::inspect::bundle::has_bundle;
+use crate::store::own_copy;
+use crate::store::paths::Store;
 use crate::store::receipt::Receipt;
-use crate::store::{Store, files, own_copy};
+use crate::sys::files;
 
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -41,7 +44,7 @@ pub fn refresh(store: &Store, receipts: &[Receipt]) -> Result<()> {
     let Some(copy) = newest(receipts) else { return Ok(()) };
     let path = path(store);
     let folder = path.parent().expect("the command is inside a folder");
-    fs::create_dir_all(folder).at("create", folder)?;
+    fs::create_dir_all(folder)?;
     // The install works without it, and the report says when the shell cannot find the command.
     if store.is_usual() {
         let _ = system::publish(&path);
@@ -51,7 +54,7 @@ pub fn refresh(store: &Store, receipts: &[Receipt]) -> Result<()> {
     }
     let staged = path.with_added_extension("new");
     files::remove(&staged)?;
-    system::stage(copy, &staged, &path).at("write", &path)?;
+    system::stage(copy, &staged, &path)?;
     files::rename(&staged, &path)
 }
 
@@ -61,9 +64,8 @@ pub fn withdraw(store: &Store) {
 
 /// The receipt of a plugin that was removed in DSH stays behind, and must not outvote a rollback.
 fn newest(receipts: &[Receipt]) -> Option<&Path> {
-    let usable = receipts
-        .iter()
-        .filter(|it| it.copy.executable().is_file() && super::has_bundle(&Profile::of(it)));
+    let usable =
+        receipts.iter().filter(|it| it.copy.executable().is_file() && has_bundle(&Profile::of(it)));
     usable.max_by_key(|it| (&it.version, it.installed_at)).map(|receipt| receipt.copy.executable())
 }
 
@@ -73,7 +75,8 @@ mod system {
     use std::path::{Path, PathBuf};
     use std::{fs, io};
 
-    use crate::store::{Store, own_copy};
+    use crate::store::own_copy;
+    use crate::store::paths::Store;
 
     pub fn leads_to(link: &Path, target: &Path) -> bool {
         fs::read_link(link).is_ok_and(|found| found == target)
@@ -112,8 +115,8 @@ mod system {
         HWND_BROADCAST, SMTO_ABORTIFHUNG, SendMessageTimeoutW, WM_SETTINGCHANGE,
     };
 
-    use crate::store::Store;
-    use crate::store::own_copy::Stamp;
+    use crate::store::paths::Store;
+    use crate::sys::files::Stamp;
 
     /// Links need a privilege, so the command is a copy, which keeps its source's size and time.
     pub fn leads_to(command: &Path, copy: &Path) -> bool {

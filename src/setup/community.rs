@@ -1,35 +1,23 @@
 //! The community plugins that this one replaces, and what of theirs carries over.
 
-use std::fs;
-
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::defaults::{self, Leaving};
-use crate::dsh::layer::Layer;
-use crate::dsh::manifest::Manifest;
-use crate::dsh::profile::{PATCH, Profile};
+use super::defaults;
+use super::defaults::Leaving;
+use crate::config::layer::Layer;
+use crate::config::settings::{PermissionMode, Settings};
+use crate::config::{layer, settings_file};
+use crate::dsh::profile::Profile;
 use crate::error::Result;
+use crate::inspect::rivals::{APP_SERVER, MODE, RELAY, Rival, unscoped};
+use crate::inspect::row;
+use crate::store::paths::Store;
 use crate::store::receipt::Receipt;
-use crate::store::settings::{PermissionMode, Settings};
-use crate::store::{Store, files, settings};
+use crate::sys::files;
+use crate::text::Text;
 
-const SESSION: &str = "dsh-codex-session";
-const RELAY: &str = "dsh-codex-relay";
-const MODE: &str = "dsh-codex-mode";
-const APP_SERVER: &str = "dsh-llm-codex-app-server";
 const BYPASS: PermissionMode = PermissionMode::DangerouslyBypassApprovalsAndSandbox;
-
-#[derive(Debug, Clone)]
-pub struct Rival {
-    /// Its name in the profile, which may have a scope such as `@local/`.
-    pub package: String,
-    pub clashes: bool,
-    /// The keys of its row that the user changed.
-    changed: settings::Layer,
-    /// The agent presets that it declares.
-    presets: Vec<String>,
-}
 
 /// The outcome for each setting that the user had changed.
 #[derive(Debug, Clone, Default, Serialize)]
@@ -37,34 +25,14 @@ pub struct Rival {
 pub struct Carried {
     pub carried_settings: Vec<String>,
     /// What those became, by our names. A value that may be secret is only said to be set.
-    pub carried_values: settings::Layer,
+    pub carried_values: Layer,
     /// They have no counterpart here, ours is already set, or they would remove the sandbox.
     pub dropped_settings: Vec<String>,
     /// For the `config` of our row in this profile.
     #[serde(skip)]
-    pub patch: settings::Layer,
+    pub patch: Layer,
     #[serde(skip)]
     mode_on: bool,
-}
-
-pub fn installed(store: &Store, profile: &Profile, manifest: &Manifest) -> Result<Vec<Rival>> {
-    let packages = manifest.dependencies().map(|(package, _)| package);
-    packages
-        .filter(|package| [SESSION, RELAY, MODE, APP_SERVER].contains(&unscoped(package)))
-        .map(|package| {
-            let mut rival = Rival::read(
-                package,
-                &shipped_rows(profile, package),
-                &Layer::about_codex(profile)?,
-            );
-            // This one is only a provider, so it can stay under another id than ours.
-            let provider = rival.changed.get("provider").cloned().unwrap_or(json!("codex-local"));
-            let apart = package == APP_SERVER
-                && provider != defaults::our_settings(store, profile).provider;
-            rival.clashes = manifest.is_selected(package) && !apart;
-            Ok(rival)
-        })
-        .collect()
 }
 
 /// Their presets leave. A provider's id goes on as ours, unless it is a custom one not `carried`.
@@ -78,38 +46,16 @@ pub fn leaving(rivals: &[Rival], carried: &Carried) -> Leaving {
     }
 }
 
-impl Rival {
-    fn read(package: &str, shipped: &[Value], layers: &[Layer]) -> Self {
-        let own_row = shipped.iter().find(|row| row["name"] == package).unwrap_or(&Value::Null);
-        let id = own_row["id"].as_str().unwrap_or(unscoped(package).trim_start_matches("dsh-"));
-        let mut changed = settings::Layer::new();
-        for layer in layers {
-            for section in layer.sections(id).into_iter().rev() {
-                // A row's `config` replaces the one beneath it; `settings.yaml` adds to it.
-                if layer.value().is_array() && !section.config.is_empty() {
-                    changed.clear();
-                }
-                changed.extend(section.config);
-            }
-        }
-        // An override has to repeat the whole `config`; what it only repeats was not a choice.
-        changed.retain(|key, value| own_row["config"][key] != *value);
-        let presets = shipped.iter().filter(|row| row["name"] == "@deepseek-ai/dsh-agent-preset");
-        let presets = presets.filter_map(|row| row["config"]["id"].as_str().map(str::to_owned));
-        Self { package: package.to_owned(), clashes: false, changed, presets: presets.collect() }
-    }
-}
-
 impl Carried {
     pub fn plan(store: &Store, profile: &Profile, rivals: &[Rival]) -> Result<Self> {
         if rivals.is_empty() {
             return Ok(Self::default());
         }
-        let mut ours = defaults::row_config(profile);
-        ours.extend(settings::read(store)?);
+        let mut ours = row::row_config(profile);
+        ours.extend(settings_file::read(store)?);
         // Sessions of an earlier install name our ids, so those count as set.
         if Receipt::all(store)?.iter().any(|it| it.is_for(&profile.home, &profile.name)) {
-            let settings = defaults::our_settings(store, profile);
+            let settings = row::our_settings(store, profile);
             ours.insert("provider".into(), settings.provider.into());
             ours.insert("preset".into(), settings.preset.into());
         }
@@ -126,16 +72,17 @@ impl Carried {
         if self.mode_on { files::write_atomic(&mode_file(store), state.as_bytes()) } else { Ok(()) }
     }
 
-    fn sort(rivals: &[Rival], ours: &settings::Layer, has_room: bool) -> Self {
+    fn sort(rivals: &[Rival], ours: &Layer, has_room: bool) -> Self {
         let mut carried = Self::default();
         for rival in rivals {
             for (key, value) in &rival.changed {
                 let counterpart =
                     counterpart(unscoped(&rival.package), key, value).filter(|(key, value)| {
-                        let alone = settings::Layer::from_iter([(key.clone(), value.clone())]);
+                        let alone = Layer::from_iter([(key.clone(), value.clone())]);
                         let keeps_sandbox = |it: Settings| it.relay.permission_mode != BYPASS;
                         has_room
-                            && settings::validate(&rival.package, &alone).is_ok_and(keeps_sandbox)
+                            && layer::validate(Text::verbatim(&rival.package), &alone)
+                                .is_ok_and(keeps_sandbox)
                             && ours
                                 .get(key)
                                 .or(carried.patch.get(key))
@@ -168,23 +115,9 @@ fn counterpart(package: &str, key: &str, value: &Value) -> Option<(String, Value
     }
 }
 
-fn unscoped(package: &str) -> &str {
-    package.rsplit('/').next().unwrap_or(package)
-}
-
-/// The rows that an installed bundle inserts.
-fn shipped_rows(profile: &Profile, package: &str) -> Vec<Value> {
-    let path = profile.package_dir(package).join(PATCH);
-    let layer =
-        fs::read_to_string(&path).ok().and_then(|text| Layer::parse(path, false, text).ok());
-    let patches = layer.iter().filter_map(|layer| layer.value().as_array()).flatten();
-    patches.filter_map(|patch| patch["insert"].as_array()).flatten().cloned().collect()
-}
-
 fn was_mode_on(profile: &Profile) -> bool {
-    let stored =
-        fs::read(profile.home.join("storages").join("codex_mode.json")).unwrap_or_default();
-    serde_json::from_slice::<Value>(&stored).is_ok_and(|stored| stored["global"]["enabled"] == true)
+    files::read_json::<Value>(&profile.home.join("storages").join("codex_mode.json"))
+        .is_some_and(|stored| stored["global"]["enabled"] == true)
 }
 
 fn mode_file(store: &Store) -> std::path::PathBuf {
@@ -194,9 +127,11 @@ fn mode_file(store: &Store) -> std::path::PathBuf {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::dsh::config_file::ConfigFile;
+    use crate::inspect::rivals::{RELAY, SESSION};
 
     fn rival(package: &str, shipped: Value, user: &str) -> Rival {
-        let layer = Layer::parse("patch.yml".into(), false, user.into()).unwrap();
+        let layer = ConfigFile::parse("patch.yml".into(), false, user.into()).unwrap();
         Rival::read(package, shipped.as_array().unwrap(), &[layer])
     }
 
@@ -232,7 +167,7 @@ mod tests {
     fn the_relay_s_settings_go_to_the_relay_route() {
         let user = "- id: codex-relay\n  config: {permissionMode: never, provider: mine}\n";
         let rivals = [rival(RELAY, json!([]), user)];
-        let carried = Carried::sort(&rivals, &settings::Layer::new(), true);
+        let carried = Carried::sort(&rivals, &Layer::new(), true);
         assert_eq!(leaving(&rivals, &carried).providers, ["mine"]);
         assert_eq!(json!(carried.patch), json!({"relay": {"permissionMode": "never"}}));
     }

@@ -5,13 +5,16 @@ use std::path::PathBuf;
 use serde::Serialize;
 use serde_json::json;
 
-use super::bundle::ROW;
 use super::journal::Rewrite;
-use crate::dsh::layer::{Layer, Section};
+use crate::config::layer::Layer;
+use crate::config::settings::{RELAY_PROVIDER, Settings};
+use crate::dsh::config_file::{ConfigFile, Section};
 use crate::dsh::profile::{PATCH, Profile};
 use crate::error::Result;
-use crate::store::settings::{self, RELAY_PROVIDER, Settings};
-use crate::store::{Store, files};
+use crate::inspect::bundle::ROW;
+use crate::inspect::row::{our_settings, row_config};
+use crate::store::paths::Store;
+use crate::sys::files;
 
 const MODEL_ROW: &str = "agent-default-model";
 const PERMISSION_ROW: &str = "permission";
@@ -57,7 +60,7 @@ pub struct Edits {
 
 impl Edits {
     /// Adds `patch` to the `config` of our row in the profile's own file, as a further row.
-    pub fn configure_our_row(&mut self, profile: &Profile, patch: &settings::Layer) -> Result<()> {
+    pub fn configure_our_row(&mut self, profile: &Profile, patch: &Layer) -> Result<()> {
         if patch.is_empty() {
             return Ok(());
         }
@@ -66,7 +69,7 @@ impl Edits {
         config.extend(patch.clone());
         let path = profile.file(PATCH);
         let planned = self.rewrites.extract_if(.., |rewrite| rewrite.path == path).next();
-        let read = |text| Layer::parse(path.clone(), false, text);
+        let read = |text| ConfigFile::parse(path.clone(), false, text);
         let before = read(files::read_text(&path)?.unwrap_or_default())?;
         let mut after = planned.map_or(Ok(before.clone()), |rewrite| read(rewrite.after))?;
         after.append(&json!({"id": ROW, "config": config}))?;
@@ -86,27 +89,11 @@ impl Leaving {
     }
 }
 
-/// Our settings in `profile`, or the defaults if they are broken: setup is no place to fail on that.
-pub fn our_settings(store: &Store, profile: &Profile) -> Settings {
-    settings::load(store, &row_config(profile)).unwrap_or_default()
-}
-
-/// The `config` of our row, less the values that only DSH can evaluate.
-pub fn row_config(profile: &Profile) -> settings::Layer {
-    fn drop_expressions(table: &mut settings::Layer) {
-        table.retain(|_, value| !value[0].is_array());
-        table.values_mut().filter_map(|value| value.as_object_mut()).for_each(drop_expressions);
-    }
-    let row = our_rows(profile).into_iter().rfind(|row| !row.config.is_empty());
-    let mut config = row.map(|row| row.config).unwrap_or_default();
-    drop_expressions(&mut config);
-    config
-}
-
 /// False if a row of ours in the profile would be outranked by the home's, or would displace a
 /// value that only DSH can evaluate.
 pub fn is_row_ours_to_configure(profile: &Profile) -> bool {
-    let (layers, plain) = (Layer::about_codex(profile).unwrap_or_default(), row_config(profile));
+    let (layers, plain) =
+        (ConfigFile::about_codex(profile).unwrap_or_default(), row_config(profile));
     let rows = layers
         .iter()
         .flat_map(|layer| layer.sections(ROW).into_iter().rev().map(|row| (layer.shared, row)));
@@ -115,17 +102,13 @@ pub fn is_row_ours_to_configure(profile: &Profile) -> bool {
         && in_force.is_none_or(|(shared, row)| !shared && row.config == plain)
 }
 
-pub fn is_row_disabled(profile: &Profile) -> bool {
-    our_rows(profile).iter().any(|row| row.disabled)
-}
-
 /// Plans to reset the defaults that name what is `leaving`, and to switch our row on.
 pub fn plan(profile: &Profile, leaving: Option<&Leaving>, switch_on: bool) -> Result<Edits> {
     let mut edits = Edits::default();
     if leaving.is_none() && !switch_on {
         return Ok(edits);
     }
-    for before in Layer::about_codex(profile)? {
+    for before in ConfigFile::about_codex(profile)? {
         let mut layer = before.clone();
         if let Some(leaving) = leaving.filter(|it| !(it.used_elsewhere && layer.shared)) {
             edits.resets.extend(reset(&mut layer, leaving)?);
@@ -138,13 +121,7 @@ pub fn plan(profile: &Profile, leaving: Option<&Leaving>, switch_on: bool) -> Re
     Ok(edits)
 }
 
-/// Weakest first.
-fn our_rows(profile: &Profile) -> Vec<Section> {
-    let layers = Layer::about_codex(profile).unwrap_or_default();
-    layers.iter().flat_map(|layer| layer.sections(ROW).into_iter().rev()).collect()
-}
-
-fn reset(layer: &mut Layer, leaving: &Leaving) -> Result<Vec<Reset>> {
+fn reset(layer: &mut ConfigFile, leaving: &Leaving) -> Result<Vec<Reset>> {
     let mut resets = Vec::new();
     let file = layer.path.clone();
     let mut note =
@@ -196,7 +173,7 @@ mod tests {
     use super::*;
 
     fn after_reset(text: &str) -> (Value, Vec<Kind>) {
-        let mut layer = Layer::parse("layer.yml".into(), false, text.into()).unwrap();
+        let mut layer = ConfigFile::parse("layer.yml".into(), false, text.into()).unwrap();
         let leaving = Leaving {
             providers: vec!["codex-local".into()],
             presets: vec!["codex".into()],

@@ -6,104 +6,100 @@
 //! 4. Change each profile (see `apply`) and write its receipt.
 //! 5. Save `--proxy`, point the stable command at the newest copy, and prune.
 
-use std::path::PathBuf;
-use std::{env, thread};
+use std::path::Path;
+use std::thread;
 
 use jiff::Timestamp;
 use semver::Version;
 
-use super::community::{self, Carried};
-use super::plan::{Action, Plan};
+use super::community::Carried;
+use super::plan::{Action, Mode, Plan};
 use super::report::{ProfileReport, Report};
-use super::target::{self, Target};
+use super::request::Request;
 use super::{
-    Observer, Question, Request, apply, checkpoint, codex_choice, command, defaults, journal,
+    apply, checkpoint, claim, codex_readiness, command, community, defaults, journal, tidy,
 };
-use crate::VERSION;
-use crate::error::{Error, Exit, Result};
+use crate::config::layer::Layer;
+use crate::config::policy::Policy;
+use crate::config::{policy, settings_file};
+use crate::error::{Error, Result};
+use crate::inspect::target::Target;
 use crate::store::own_copy::OwnCopy;
-use crate::store::policy::{self, Policy};
-use crate::store::receipt::{CodexChoice, Receipt};
-use crate::store::{Store, machine, settings};
-
-/// How `update` gives its `--proxy` to the installs that it starts, which would save a flag.
-pub const ONE_RUN_PROXY_VARIABLE: &str = "DSH_CODEX_ONE_RUN_PROXY";
+use crate::store::paths::Store;
+use crate::store::receipt::Receipt;
+use crate::sys::observer::{Observer, Question};
+use crate::sys::release::{VERSION, this_version};
 
 /// A request with the policy applied.
-pub(super) struct Job<'a> {
-    pub store: &'a Store,
-    pub request: Request,
-    /// What the user asked for this time, which the receipt remembers.
-    pub choice: Option<CodexChoice>,
-    /// What the policy demands, which outranks that for as long as it stands.
-    pub fixed_choice: Option<CodexChoice>,
-    /// The user's `--registry`, remembered for when the pin moves.
-    pub registry: Option<String>,
-    pub copy: OwnCopy,
-    /// A `--proxy` that our settings do not hold yet.
-    new_settings: settings::Layer,
+struct Job<'a> {
+    request: &'a Request<'a>,
+    store: &'a Store,
+    mode: Mode,
+    copy: OwnCopy,
     /// A `--policy` that the sidecar does not obey yet.
-    new_policy: Option<PathBuf>,
+    new_policy: Option<&'a Path>,
 }
 
-/// With `request.dry_run` this is a survey: it writes nothing and asks nothing.
-pub fn install(store: &Store, request: &Request, observer: &dyn Observer) -> Result<Report> {
-    let job = Job::new(store, request)?;
-    let receipts = Receipt::all(store)?;
-    let targets = Target::all(&job.request, &receipts)?;
-    targets.iter().try_for_each(|it| target::refuse_acting_for_another(store, &it.profile))?;
-    if request.dry_run || !request.repair {
-        let plans = job.plans(&targets, &receipts)?;
-        let idle = plans.iter().all(is_settled)
-            && job.new_settings.is_empty()
-            && job.new_policy.is_none()
-            && command::is_current(store, &receipts);
-        if request.dry_run || idle {
-            let profiles = plans.iter().map(|plan| Ok(job.preview(plan)?.0));
-            return Ok(job.report(profiles.collect::<Result<_>>()?));
+/// What an install would do. It writes nothing and asks nothing.
+pub fn survey(request: &Request, targets: &[Target], mode: Mode) -> Result<Report> {
+    let job = Job::new(request, targets, mode)?;
+    job.preview_all(&job.plans(targets, &Receipt::all(job.store)?)?)
+}
+
+pub fn install(
+    request: &Request,
+    targets: &[Target],
+    mode: Mode,
+    observer: &dyn Observer,
+) -> Result<Report> {
+    if request.asked.dry_run {
+        return survey(request, targets, mode);
+    }
+    let (job, store) = (Job::new(request, targets, mode)?, request.store);
+    let new_proxy = request
+        .typed_proxy
+        .clone()
+        .filter(|it| settings_file::saved_proxy(store).as_ref() != Some(it));
+    if !mode.repair && new_proxy.is_none() && job.new_policy.is_none() {
+        let receipts = Receipt::all(store)?;
+        let plans = job.plans(targets, &receipts)?;
+        if plans.iter().all(is_settled) && command::is_current(store, &receipts) {
+            return job.preview_all(&plans);
         }
     }
 
-    let _lock = super::lock(store, observer)?;
+    let _lock = claim::claim(store, &store.lock_file(), observer)?;
     targets.iter().try_for_each(|target| journal::recover(&target.profile, observer))?;
-    let mut plans = job.plans(&targets, &Receipt::all(store)?)?;
+    let mut plans = job.plans(targets, &Receipt::all(store)?)?;
     plans.iter_mut().try_for_each(|plan| ask(plan, observer))?;
     job.fill_store(&plans, observer)?;
     let profiles = plans.iter().map(|plan| job.carry_out(plan, observer)).collect::<Result<_>>()?;
-    if !job.new_settings.is_empty() {
-        settings::save(store, &job.new_settings)?;
+    if let Some(proxy) = new_proxy {
+        settings_file::save(store, &Layer::from_iter([("proxy".into(), proxy.into())]))?;
     }
-    super::tidy(store, request)?;
+    tidy::tidy(store, targets.iter().map(|target| target.profile.home.clone()))?;
     Ok(job.report(profiles))
 }
 
 impl<'a> Job<'a> {
-    fn new(store: &'a Store, asked: &Request) -> Result<Self> {
-        let policy = Policy::of(store, asked.policy.as_deref())?;
-        let mut request = asked.clone().under(&policy);
-        let saved_proxy = settings::saved_proxy(store);
-        let mut new_settings = settings::Layer::new();
-        if let Some(proxy) = asked.proxy.as_deref().filter(|it| saved_proxy.as_deref() != Some(it))
-        {
-            new_settings.insert("proxy".into(), proxy.into());
-            settings::validate("`--proxy`", &new_settings)?;
-        }
-        request.proxy = request.proxy.or(env::var(ONE_RUN_PROXY_VARIABLE).ok()).or(saved_proxy);
-        request.sidecar =
-            request.sidecar.or_else(|| machine::is_running_copy().then(machine::executable));
-        let (choice, fixed_choice) = match codex_choice::requested(&request)? {
-            fixed if policy.codex_version.is_some() => (None, fixed),
-            choice => (choice, None),
-        };
-        let new_policy =
-            asked.policy.clone().filter(|_| Policy::of(store, None).ok() != Some(policy));
-        let copy = OwnCopy::of_running(store)?;
-        let registry = asked.registry.clone();
-        Ok(Self { store, request, choice, fixed_choice, registry, copy, new_settings, new_policy })
+    fn new(request: &'a Request, targets: &[Target], mode: Mode) -> Result<Self> {
+        let store = request.store;
+        targets.iter().try_for_each(|it| claim::refuse_acting_for_another(store, &it.profile))?;
+        let is_new = |_: &&Path| Policy::of(store, None).ok().as_ref() != Some(&request.policy);
+        let new_policy = request.asked.policy.as_deref().filter(is_new);
+        Ok(Self { request, store, mode, copy: OwnCopy::of_running(store)?, new_policy })
+    }
+
+    fn preview_all(&self, plans: &[Plan]) -> Result<Report> {
+        let profiles = plans.iter().map(|plan| Ok(self.preview(plan)?.0));
+        Ok(self.report(profiles.collect::<Result<_>>()?))
     }
 
     fn plans(&self, targets: &[Target], receipts: &[Receipt]) -> Result<Vec<Plan>> {
-        targets.iter().map(|target| Plan::make(self, target, receipts)).collect()
+        targets
+            .iter()
+            .map(|target| Plan::make(self.request, self.mode, &self.copy, target, receipts))
+            .collect()
     }
 
     /// The executable is copied while Codex downloads. No profile is touched until both are done.
@@ -111,20 +107,20 @@ impl<'a> Job<'a> {
         let plans: Vec<_> =
             plans.iter().filter(|plan| plan.action() != Action::KeepNewer).collect();
         thread::scope(|scope| {
-            let missing = plans.iter().any(|plan| plan.found.copy_missing);
+            let missing = plans.iter().any(|plan| plan.found.damaged_sidecar.is_some());
             let copying = missing.then(|| scope.spawn(|| self.copy.place()));
             let mut fetched = Vec::new();
-            for plan in plans.iter().filter(|plan| plan.found.codex_missing) {
+            for plan in plans.iter().filter(|plan| !plan.found.damaged_codex.is_empty()) {
                 if !fetched.contains(&plan.codex.executable()) {
-                    let mut request = self.request.clone();
-                    request.registry = request.registry.or(plan.registry.clone());
-                    plan.codex.fetch(self.store, &request, &plan.target, observer)?;
+                    let ask_host = || plan.target.plugins(observer).registry(&plan.target.profile);
+                    let source = self.request.source(plan.registry.as_deref(), &ask_host);
+                    codex_readiness::fetch(&plan.codex, &source, self.store, observer)?;
                     fetched.push(plan.codex.executable());
                 }
             }
             copying.map_or(Ok(()), |thread| thread.join().expect("copying does not panic"))
         })?;
-        if let Some(file) = &self.new_policy {
+        if let Some(file) = self.new_policy {
             policy::remember(self.store, file)?;
         }
         checkpoint::pass("store-filled", observer)
@@ -137,7 +133,7 @@ impl<'a> Job<'a> {
         {
             return Ok(report);
         }
-        let codex_version = plan.codex.accept(self.store, observer)?;
+        let codex_version = codex_readiness::accept(&plan.codex, self.store, observer)?;
         report.codex.version = Some(codex_version.clone());
         apply::apply(plan, edits.rewrites, observer)?;
         report.settings.switch_mode_on(self.store)?;
@@ -172,7 +168,7 @@ impl<'a> Job<'a> {
             dsh_home: plan.target.profile.home.clone(),
             profile: plan.target.profile.name.clone(),
             dsh: plan.target.dsh.location.clone(),
-            version: VERSION.parse().expect("cargo checks the version"),
+            version: this_version(),
             installed_at: now.as_second(),
             sidecar: plan.sidecar.clone(),
             copy: self.copy.clone(),
@@ -188,7 +184,7 @@ impl<'a> Job<'a> {
 
     fn report(&self, profiles: Vec<ProfileReport>) -> Report {
         Report {
-            dry_run: self.request.dry_run,
+            dry_run: self.request.asked.dry_run,
             version: VERSION,
             store: self.store.root().to_owned(),
             command: command::Location::of(self.store),
@@ -218,13 +214,9 @@ fn ask(plan: &mut Plan, observer: &dyn Observer) -> Result<()> {
     if plugins.is_empty() {
         return Ok(());
     }
-    let message = format!(
-        "profile `{profile}` has {}, which cannot run beside this plugin",
-        plugins.join(" and ")
-    );
-    if !observer.confirm(&Question::Replace { profile, plugins: plugins.clone() }) {
-        return Err(Error::new(Exit::Usage, message)
-            .hint("add `--replace` to swap it out; its settings and sessions carry over"));
+    if !observer.confirm(&Question::Replace { profile: profile.clone(), plugins: plugins.clone() })
+    {
+        return Err(Error::Clash { profile, plugins });
     }
     // The answer covers only the plugins that the question named.
     plan.rivals.retain(|rival| plugins.contains(&rival.package));

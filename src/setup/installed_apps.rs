@@ -2,10 +2,6 @@
 
 use windows_registry::{CURRENT_USER, Result};
 
-use super::command;
-use crate::store::receipt::Receipt;
-use crate::store::{Store, machine};
-
 const KEY: &str = r"Software\Microsoft\Windows\CurrentVersion\Uninstall\dsh-codex-setup";
 
 /// The install works without the entry, so a failure is not reported.

@@ -8,24 +8,23 @@
 //! Undoing needs neither DSH nor pnpm, since one of them has usually just failed.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use fs_err as fs;
 use serde::{Deserialize, Serialize};
 
-use super::bundle::NAME;
-use super::{Observer, Step, checkpoint};
-use crate::dsh::layer::Layer;
+use super::checkpoint;
+use crate::dsh::config_file::ConfigFile;
 use crate::dsh::lockfile;
 use crate::dsh::manifest::Manifest;
 use crate::dsh::profile::{LOCKFILE, MANIFEST, Profile};
 use crate::dsh::writer_lock::WriterLock;
-use crate::error::{Error, Exit, IoContext, Result};
-use crate::store::files;
-
-/// Our folder in a profile. A relative path to it survives a move of the home.
-pub const FOLDER: &str = ".dsh-codex-setup";
+use crate::error::{Error, Result};
+use crate::inspect::bundle::{FOLDER, NAME, journal_file};
+use crate::sys::files;
+use crate::sys::observer::Observer;
+use crate::text::text;
 
 const FORMAT: u32 = 1;
 
@@ -73,17 +72,12 @@ pub fn transact(
         .and_then(|()| journal.rewrites.iter().try_for_each(Rewrite::apply))
         .and_then(|()| change(&journal))
         .and_then(|()| checkpoint::pass("changed", observer));
-    let Err(mut error) = outcome else { return close(profile) };
-    observer.step(&Step::RollBack { profile: profile.name.clone() });
-    if let Err(second) = journal.undo(profile, true) {
-        error.message +=
-            &format!("; the next run will undo the change, as this one could not: {second}");
+    let Err(error) = outcome else { return close(profile) };
+    observer.step(text!("step-undo", profile = profile.name));
+    match journal.undo(profile, true) {
+        Ok(()) => Err(error),
+        Err(second) => Err(Error::NotUndone { cause: error.into(), second: second.into() }),
     }
-    Err(error)
-}
-
-pub fn is_open(profile: &Profile) -> bool {
-    journal_file(profile).exists()
 }
 
 /// Undoes the change of a run that was killed, if there is one.
@@ -91,11 +85,8 @@ pub fn recover(profile: &Profile, observer: &dyn Observer) -> Result<()> {
     let path = journal_file(profile);
     let Some(text) = files::read_text(&path)? else { return sweep(profile) };
     let journal = serde_json::from_str::<Journal>(&text).ok().filter(|it| it.format == FORMAT);
-    let journal = journal.ok_or_else(|| {
-        Error::new(Exit::Unexpected, format!("this release cannot read `{}`", path.display()))
-            .hint("delete that file, then run `dsh-codex-setup install --repair`")
-    })?;
-    observer.step(&Step::RollBack { profile: profile.name.clone() });
+    let journal = journal.ok_or_else(|| Error::JournalUnreadable { file: (&path).into() })?;
+    observer.step(text!("step-undo", profile = profile.name));
     journal.undo(profile, false)
 }
 
@@ -123,12 +114,12 @@ impl Journal {
     fn begin(Scope { profile, replaced, rewrites, early_host }: Scope) -> Result<Self> {
         let undo = undo_dir(profile);
         files::remove(&undo)?;
-        fs::create_dir_all(&undo).at("create", &undo)?;
+        fs::create_dir_all(&undo)?;
         let _lock = WriterLock::take(&profile.file(MANIFEST))?;
         // A replaced plugin takes its own dependencies with it.
         let kept = Path::new(if replaced.is_empty() { NAME } else { "" });
         let (source, backup) = (profile.modules_dir().join(kept), undo.join("modules").join(kept));
-        link_missing(&source, &backup).at("back up", &source)?;
+        link_missing(&source, &backup)?;
         let manifest = profile.manifest()?;
         let names = manifest.dependencies().map(|(name, _)| name.to_owned());
         let mut lockfiles = BTreeMap::new();
@@ -143,8 +134,7 @@ impl Journal {
             lockfiles,
             rewrites,
         };
-        let text = serde_json::to_vec(&journal)
-            .map_err(|error| Error::caused(Exit::Usage, "could not write the journal", &error))?;
+        let text = serde_json::to_vec(&journal).map_err(|_| Error::PathNotUnicode)?;
         files::write_atomic(&journal_file(profile), &text)?;
         Ok(journal)
     }
@@ -165,7 +155,7 @@ impl Journal {
         files::remove(&profile.package_dir(NAME))?;
         checkpoint::mark("undoing");
         let backup = undo_dir(profile).join("modules");
-        link_missing(&backup, &profile.modules_dir()).at("restore", &profile.modules_dir())?;
+        link_missing(&backup, &profile.modules_dir())?;
 
         let reverted = self.revert(current, &before);
         let untouched = match self.manifest {
@@ -206,7 +196,7 @@ impl Journal {
 
 impl Rewrite {
     /// `None` when the layer was not edited.
-    pub fn between(before: &Layer, after: &Layer) -> Option<Self> {
+    pub fn between(before: &ConfigFile, after: &ConfigFile) -> Option<Self> {
         (before.text() != after.text()).then(|| Self {
             path: before.path.clone(),
             before: before.text().to_owned(),
@@ -218,8 +208,7 @@ impl Rewrite {
         if self.swap(&self.before, &self.after)? {
             return Ok(());
         }
-        let message = format!("`{}` was changed meanwhile", self.path.display());
-        Err(Error::new(Exit::Locked, message).hint("run this again"))
+        Err(Error::ChangedMeanwhile { file: (&self.path).into() })
     }
 
     /// A file that someone has changed since stays; it only lacks a default that named Codex.
@@ -257,11 +246,7 @@ fn sweep(profile: &Profile) -> Result<()> {
 }
 
 fn undo_dir(profile: &Profile) -> PathBuf {
-    profile.file(FOLDER).join("undo")
-}
-
-fn journal_file(profile: &Profile) -> PathBuf {
-    undo_dir(profile).join("journal.json")
+    journal_file(profile).parent().expect("the journal is inside a folder").to_owned()
 }
 
 fn write_if_different(profile: &Profile, manifest: &Manifest) -> Result<()> {

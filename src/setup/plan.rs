@@ -1,23 +1,24 @@
 //! What an install would do to one profile. Making a plan writes nothing and starts no process.
 
-use std::fs;
 use std::path::PathBuf;
 
 use semver::Version;
 use serde::Serialize;
-use serde_json::Value;
 
-use super::bundle::{self, Bundle, NAME};
-use super::codex_choice::Codex;
-use super::community::{self, Rival};
-use super::install::Job;
-use super::target::Target;
-use super::{defaults, journal};
-use crate::VERSION;
-use crate::dsh::manifest::Entry;
-use crate::dsh::profile::Profile;
+use super::bundle::Bundle;
+use super::request::Request;
+use crate::codex::package::choice::Codex;
 use crate::error::Result;
+use crate::inspect::bundle::{FOLDER, installed_version};
+use crate::inspect::inspection::{BundleFault, Expected, Inspection};
+use crate::inspect::rivals;
+use crate::inspect::rivals::Rival;
+use crate::inspect::target::Target;
+use crate::store::machine;
+use crate::store::own_copy::OwnCopy;
 use crate::store::receipt::{CodexChoice, Receipt};
+use crate::sys::files::Depth;
+use crate::sys::release::this_version;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -31,6 +32,15 @@ pub enum Action {
     KeepNewer,
 }
 
+/// What kind of install this is.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Mode {
+    /// A person asked for a repair: hash every file, and switch the plugin on if it is off.
+    pub repair: bool,
+    /// Install this version even over a newer one, as a rollback must.
+    pub allow_downgrade: bool,
+}
+
 pub struct Plan {
     pub target: Target,
     pub receipt: Option<Receipt>,
@@ -39,7 +49,9 @@ pub struct Plan {
     pub codex: Codex,
     pub sidecar: PathBuf,
     pub bundle: Bundle,
-    pub found: Found,
+    /// What is on disk, next to what this run wants there.
+    pub found: Inspection,
+    pub found_version: Option<Version>,
     pub rivals: Vec<Rival>,
     /// Decided by the request or by an answer.
     pub replace: bool,
@@ -47,63 +59,50 @@ pub struct Plan {
     allow_downgrade: bool,
 }
 
-/// What is on disk, next to what this run wants there.
-#[derive(Debug, Clone, Default)]
-pub struct Found {
-    pub entry: Entry,
-    pub version: Option<Version>,
-    /// The entry names this very bundle.
-    pub same_bundle: bool,
-    /// Its tarball and installed files are as they should be.
-    pub bundle_intact: bool,
-    pub codex_missing: bool,
-    pub copy_missing: bool,
-    pub has_receipt: bool,
-    pub row_disabled: bool,
-    pub interrupted: bool,
-}
-
 impl Plan {
-    pub fn make(job: &Job, target: &Target, receipts: &[Receipt]) -> Result<Self> {
-        let Job { store, request, .. } = job;
+    pub fn make(
+        request: &Request,
+        mode: Mode,
+        copy: &OwnCopy,
+        target: &Target,
+        receipts: &[Receipt],
+    ) -> Result<Self> {
+        let store = request.store;
         let profile = &target.profile;
         let receipt = receipts.iter().find(|it| it.is_for(&profile.home, &profile.name)).cloned();
         let remembered = receipt.as_ref().map(|receipt| receipt.codex_choice.clone());
-        let choice = job.choice.clone().or(remembered).unwrap_or_default();
-        let codex = Codex::chosen(store, job.fixed_choice.as_ref().unwrap_or(&choice))?;
-        let sidecar = request.sidecar.clone().unwrap_or_else(|| job.copy.executable().to_owned());
-        let bundle = Bundle::new(store.root(), &sidecar, &codex.executable());
-        let interrupted = journal::is_open(profile);
+        let choice = request.choice.clone().or(remembered).unwrap_or_default();
+        let codex = Codex::chosen(store, request.fixed_choice.as_ref().unwrap_or(&choice))?;
+        let sidecar = if machine::is_running_copy() {
+            machine::executable()
+        } else {
+            copy.executable().into()
+        };
+        let bundle = Bundle::new(store.root(), &sidecar, &codex.executable())?;
+        let (spec, files) = (&format!("file:{}", tarball_path(&bundle)), &bundle.hashes());
+        let expected = Expected { spec, files, sidecar: &sidecar, copy, codex: &codex };
+        let found = Inspection::of(
+            profile,
+            &expected,
+            if mode.repair { Depth::Hashes } else { Depth::Sizes },
+        );
         let manifest = match profile.manifest() {
-            Err(_) if interrupted => Default::default(),
+            Err(_) if found.interrupted => Default::default(),
             manifest => manifest?,
         };
-        let entry = manifest.entry(NAME);
-        let tarball = tarball_path(&bundle);
-        let found = Found {
-            version: entry.spec.as_ref().and_then(|_| {
-                installed_version(profile).or(receipt.as_ref().map(|it| it.version.clone()))
-            }),
-            same_bundle: entry.spec == Some(format!("file:{tarball}")),
-            bundle_intact: profile.file(&tarball).is_file()
-                && bundle::damaged_files(&profile.package_dir(NAME), &bundle.hashes()).is_empty(),
-            codex_missing: codex.needs_fetching(request.repair),
-            copy_missing: !if request.repair {
-                job.copy.is_intact()
-            } else {
-                job.copy.is_present()
-            },
-            has_receipt: receipt.is_some(),
-            row_disabled: defaults::is_row_disabled(profile),
-            interrupted,
-            entry,
-        };
+        let version =
+            || installed_version(profile).or(receipt.as_ref().map(|it| it.version.clone()));
         Ok(Self {
-            rivals: community::installed(store, profile, &manifest)?,
-            registry: job.registry.clone().or(receipt.as_ref().and_then(|it| it.registry.clone())),
-            replace: request.replace,
-            switch_on: request.repair,
-            allow_downgrade: request.allow_downgrade,
+            found_version: found.entry.spec.as_ref().and_then(|_| version()),
+            rivals: rivals::installed(store, profile, &manifest)?,
+            registry: request
+                .asked
+                .registry
+                .clone()
+                .or(receipt.as_ref().and_then(|it| it.registry.clone())),
+            replace: request.asked.replace,
+            switch_on: mode.repair,
+            allow_downgrade: mode.allow_downgrade,
             target: target.clone(),
             receipt,
             choice,
@@ -115,9 +114,8 @@ impl Plan {
     }
 
     pub fn action(&self) -> Action {
-        let this = Version::parse(VERSION).expect("cargo checks the version");
-        let newer = self.found.version.as_ref().is_some_and(|version| *version > this);
-        match self.found.action(self.switch_on) {
+        let newer = self.found_version.as_ref().is_some_and(|version| *version > this_version());
+        match action_for(&self.found, self.receipt.is_some(), self.switch_on) {
             _ if newer && !self.allow_downgrade => Action::KeepNewer,
             Action::Nothing if !self.replaced().is_empty() => Action::Repair,
             action => action,
@@ -135,7 +133,7 @@ impl Plan {
     }
 
     pub fn stays_off(&self) -> bool {
-        self.found.is_switched_off() && !self.switch_on
+        is_switched_off(&self.found, self.receipt.is_some()) && !self.switch_on
     }
 
     /// The plugins that cannot run beside ours and are not being replaced.
@@ -159,60 +157,48 @@ impl Plan {
     }
 }
 
-impl Found {
-    /// Unselected after an install that we finished is someone's choice; without one, an accident.
-    pub fn is_switched_off(&self) -> bool {
-        let unselected = self.entry.position.is_none() && self.has_receipt && !self.interrupted;
-        self.row_disabled || (self.entry.spec.is_some() && unselected)
-    }
+/// Unselected after an install that we finished is someone's choice; without one, an accident.
+fn is_switched_off(found: &Inspection, has_receipt: bool) -> bool {
+    let unselected = found.entry.position.is_none() && has_receipt && !found.interrupted;
+    found.row_disabled || (found.entry.spec.is_some() && unselected)
+}
 
-    fn action(&self, switch_on: bool) -> Action {
-        let wrongly_off =
-            if self.is_switched_off() { switch_on } else { self.entry.position.is_none() };
-        let broken =
-            !self.bundle_intact || self.codex_missing || self.copy_missing || self.interrupted;
-        match &self.entry.spec {
-            None => Action::Install,
-            Some(_) if !self.same_bundle => Action::Upgrade,
-            Some(_) if broken || wrongly_off => Action::Repair,
-            Some(_) => Action::Nothing,
-        }
+fn action_for(found: &Inspection, has_receipt: bool, switch_on: bool) -> Action {
+    let wrongly_off = if is_switched_off(found, has_receipt) { switch_on } else { found.is_off() };
+    match found.bundle {
+        Some(BundleFault::NotInProfile | BundleFault::ManifestUnreadable) => Action::Install,
+        Some(BundleFault::Another) => Action::Upgrade,
+        _ if wrongly_off || !found.is_whole() => Action::Repair,
+        _ => Action::Nothing,
     }
 }
 
 fn tarball_path(bundle: &Bundle) -> String {
-    format!("{}/{}", journal::FOLDER, bundle.file_name())
-}
-
-pub fn installed_version(profile: &Profile) -> Option<Version> {
-    let manifest = fs::read(profile.package_dir(NAME).join("package.json")).ok()?;
-    serde_json::from_slice::<Value>(&manifest).ok()?["version"].as_str()?.parse().ok()
+    format!("{}/{}", FOLDER, bundle.file_name())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::dsh::manifest::Entry;
 
-    fn current() -> Found {
-        Found {
+    fn current() -> Inspection {
+        Inspection {
             entry: Entry { spec: Some("file:x.tgz".into()), position: Some(2) },
-            same_bundle: true,
-            bundle_intact: true,
-            has_receipt: true,
-            ..Found::default()
+            ..Inspection::default()
         }
     }
 
     #[test]
     fn each_fault_asks_for_a_repair() {
-        assert_eq!(current().action(true), Action::Nothing);
+        assert_eq!(action_for(&current(), true, true), Action::Nothing);
         for found in [
-            Found { bundle_intact: false, ..current() },
-            Found { codex_missing: true, ..current() },
-            Found { copy_missing: true, ..current() },
-            Found { interrupted: true, ..current() },
+            Inspection { bundle: Some(BundleFault::TarballGone), ..current() },
+            Inspection { damaged_codex: vec!["codex".into()], ..current() },
+            Inspection { damaged_sidecar: Some("sidecar".into()), ..current() },
+            Inspection { interrupted: true, ..current() },
         ] {
-            assert_eq!(found.action(false), Action::Repair, "{found:?}");
+            assert_eq!(action_for(&found, true, false), Action::Repair, "{found:?}");
         }
     }
 
@@ -220,10 +206,10 @@ mod tests {
     fn only_a_repair_overrules_a_switch_but_an_accident_is_always_mended() {
         let mut unselected = current();
         unselected.entry.position = None;
-        for found in [unselected.clone(), Found { row_disabled: true, ..current() }] {
-            assert_eq!(found.action(false), Action::Nothing);
-            assert_eq!(found.action(true), Action::Repair);
+        for found in [unselected.clone(), Inspection { row_disabled: true, ..current() }] {
+            assert_eq!(action_for(&found, true, false), Action::Nothing);
+            assert_eq!(action_for(&found, true, true), Action::Repair);
         }
-        assert_eq!(Found { has_receipt: false, ..unselected }.action(false), Action::Repair);
+        assert_eq!(action_for(&unselected, false, false), Action::Repair);
     }
 }

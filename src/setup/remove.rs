@@ -5,30 +5,36 @@
 //! 3. Whatever that left is removed directly, so that a broken or missing DSH cannot keep it.
 //! 4. The receipt is deleted. A purge then deletes all of ours in the store, if no profile uses it.
 
-use std::fs;
 use std::path::PathBuf;
 
+use fs_err as fs;
 use serde::Serialize;
+use tracing::debug;
 
-use super::bundle::NAME;
-use super::defaults::{self, Leaving, Reset};
-use super::journal::{self, Scope};
-use super::target::{self, Target};
-use super::unrecorded::Unrecorded;
-use super::{Observer, Request, Step, checkpoint, command};
-use crate::dsh::find;
+use super::defaults::{Leaving, Reset};
+use super::journal::Scope;
+use super::{checkpoint, claim, command, defaults, journal};
 use crate::dsh::manifest::Entry;
 use crate::dsh::profile::{DESKTOP, MANIFEST, Profile};
 use crate::dsh::writer_lock::WriterLock;
-use crate::error::{Error, Exit, Result};
-use crate::store::receipt::{self, Receipt};
-use crate::store::{Store, contents, files, lock, own_copy};
+use crate::error::{Error, Result};
+use crate::inspect::bundle::{NAME, has_bundle, journal_file};
+use crate::inspect::target::{Selection, Target};
+use crate::inspect::unrecorded::Unrecorded;
+use crate::store::lock::Lock;
+use crate::store::paths::Store;
+use crate::store::receipt::Receipt;
+use crate::store::{contents, own_copy, receipt};
+use crate::sys::files;
+use crate::sys::observer::Observer;
+use crate::text::text;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Extent {
     /// Every profile that has the plugin, in any home.
     pub all: bool,
     pub purge: bool,
+    pub dry_run: bool,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -53,26 +59,23 @@ pub struct Removed {
 
 pub fn remove(
     store: &Store,
-    request: &Request,
+    selection: &Selection,
     extent: Extent,
     observer: &dyn Observer,
 ) -> Result<Removal> {
-    let mut unrecorded = Unrecorded::find(store, request)?;
-    let chosen = choose(request, extent, &Receipt::all(store)?, &unrecorded)?;
+    let mut unrecorded = Unrecorded::find(store, selection.home())?;
+    let chosen = choose(selection, extent, &Receipt::all(store)?, &unrecorded)?;
     let receipt_file = |profile: &Profile| receipt::path(store, &profile.home, &profile.name);
     unrecorded.stray_receipts.retain(|file| chosen.iter().all(|it| receipt_file(&it.0) != *file));
     if let Some(file) = unrecorded.stray_receipts.first().filter(|_| extent.purge) {
-        let message =
-            format!("`{}` cannot be read, so its profile may need the store", file.display());
-        return Err(Error::new(Exit::Usage, message).hint(
-            "remove the plugin from that profile, or delete the file if the profile is gone",
-        ));
+        return Err(Error::PurgeUnsafe { receipt: file.into() });
     }
-    chosen.iter().try_for_each(|(profile, _)| target::refuse_acting_for_another(store, profile))?;
-    let has_store = lock::path(store).exists();
-    let has_work = has_store || chosen.iter().any(|(it, _)| has_bundle(it) || journal::is_open(it));
-    let writes = has_work && !request.dry_run;
-    let held = writes.then(|| super::lock(store, observer)).transpose()?;
+    chosen.iter().try_for_each(|(profile, _)| claim::refuse_acting_for_another(store, profile))?;
+    let has_store = store.lock_file().exists();
+    let has_work =
+        has_store || chosen.iter().any(|(it, _)| has_bundle(it) || journal_file(it).exists());
+    let writes = has_work && !extent.dry_run;
+    let held = writes.then(|| claim::claim(store, &store.lock_file(), observer)).transpose()?;
 
     let receipts = Receipt::all(store)?;
     let stays =
@@ -110,7 +113,7 @@ pub fn remove(
         purge(store, held)?;
     }
     Ok(Removal {
-        dry_run: request.dry_run,
+        dry_run: extent.dry_run,
         store: store.root().to_owned(),
         purged,
         profiles,
@@ -120,49 +123,42 @@ pub fn remove(
 
 /// Each profile, and its DSH if that is still there.
 fn choose(
-    request: &Request,
+    selection: &Selection,
     extent: Extent,
     receipts: &[Receipt],
     unrecorded: &Unrecorded,
 ) -> Result<Vec<(Profile, Option<Target>)>> {
     if extent.all {
         let each = receipts.iter().map(Profile::of).chain(unrecorded.profiles()).map(|profile| {
-            let request = Request { dsh_home: Some(profile.home.clone()), ..request.clone() };
-            let target = Target::find(&profile.name, &request, receipts).ok();
+            let target = selection.narrowed_to(&profile).target(&profile.name, receipts).ok();
             (profile, target)
         });
         return Ok(each.collect());
     }
-    let home = find::home(request.dsh_home.as_deref())?;
+    let home = selection.home()?;
     // The App may have been uninstalled first.
-    let was_desktop = request.profiles.is_empty()
-        && request.dsh.is_none()
+    let was_desktop = selection.profiles.is_empty()
+        && selection.dsh.is_none()
         && receipts.iter().any(|it| it.is_for(&home, DESKTOP));
-    let names =
-        if was_desktop { vec![DESKTOP.to_owned()] } else { target::names(request, receipts)? };
-    let each = names.into_iter().map(|name| match Target::find(&name, request, receipts) {
+    let names = if was_desktop { vec![DESKTOP.to_owned()] } else { selection.names(receipts)? };
+    let each = names.into_iter().map(|name| match selection.target(&name, receipts) {
         Ok(target) => Ok((target.profile.clone(), Some(target))),
-        Err(error) if request.dsh.is_some() => Err(error),
+        Err(error) if selection.dsh.is_some() => Err(error),
         Err(_) => Ok((Profile { home: home.clone(), name }, None)),
     });
     each.collect()
 }
 
-/// An unreadable manifest may well list it.
-pub fn has_bundle(profile: &Profile) -> bool {
-    profile.manifest().map_or(true, |manifest| manifest.entry(NAME).spec.is_some())
-}
-
 fn take_out(scope: Scope, target: Option<&Target>, observer: &dyn Observer) -> Result<()> {
     let profile = scope.profile;
-    observer.step(&Step::Remove { profile: profile.name.clone() });
+    observer.step(text!("step-remove", profile = profile.name));
     journal::transact(scope, observer, |journal| {
         journal::edit_manifest(profile, |manifest| manifest.set_position(NAME, None))?;
         checkpoint::pass("switched-off", observer)?;
         if let Some(target) = target.filter(|_| has_bundle(profile)) {
-            match target.with_plugins(observer, |it| it.change(profile, NAME, &["remove", NAME])) {
-                Err(error) if error.exit == Exit::Cancelled => return Err(error),
-                Err(error) => observer.detail(&format!("{error}; removing the bundle directly")),
+            match target.plugins(observer).change(profile, NAME, &["remove", NAME]) {
+                Err(Error::Cancelled) => return Err(Error::Cancelled),
+                Err(error) => debug!("{error}; removing the bundle directly"),
                 Ok(()) => {}
             }
         }
@@ -189,7 +185,7 @@ fn delete_our_presets(profile: &Profile) -> Result<()> {
 }
 
 /// The lock's file goes last: it marks the folder as ours for the run that finishes a killed purge.
-fn purge(store: &Store, held: lock::Lock) -> Result<()> {
+fn purge(store: &Store, held: Lock) -> Result<()> {
     command::withdraw(store);
     #[cfg(windows)]
     super::installed_apps::withdraw(store);
@@ -200,8 +196,8 @@ fn purge(store: &Store, held: lock::Lock) -> Result<()> {
         let _ = fs::rename(&running, std::env::temp_dir().join(aside));
     }
     let (ours, _) = contents::sort(store);
-    ours.iter().filter(|it| **it != lock::path(store)).try_for_each(|it| files::remove(it))?;
-    files::remove(&lock::path(store))?;
+    ours.iter().filter(|it| **it != store.lock_file()).try_for_each(|it| files::remove(it))?;
+    files::remove(&store.lock_file())?;
     // Windows may keep a deleted file in its folder until it is closed.
     drop(held);
     contents::remove_empty_folders(store);

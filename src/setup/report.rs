@@ -63,7 +63,7 @@ pub struct CodexReport {
 }
 
 impl ProfileReport {
-    pub(super) fn new(plan: &Plan, settings: Carried, resets: Vec<Reset>) -> Self {
+    pub fn new(plan: &Plan, settings: Carried, resets: Vec<Reset>) -> Self {
         let (target, action) = (&plan.target, plan.action());
         let acts = action != Action::KeepNewer;
         let recorded =
@@ -72,7 +72,7 @@ impl ProfileReport {
         Self {
             profile: target.profile.clone(),
             action,
-            found_version: plan.found.version.clone(),
+            found_version: plan.found_version.clone(),
             dsh: DshReport {
                 location: target.dsh.location.clone(),
                 version: target.dsh.version.clone(),
@@ -81,7 +81,7 @@ impl ProfileReport {
             codex: CodexReport {
                 executable: recorded.map_or_else(|| plan.codex.executable(), |it| it.codex.clone()),
                 version: recorded.map(|it| &it.codex_version).or(plan.codex.version()).cloned(),
-                fetched: acts && plan.found.codex_missing,
+                fetched: acts && !plan.found.damaged_codex.is_empty(),
             },
             switched_off: plan.stays_off(),
             restart_needed: acts

@@ -19,45 +19,43 @@ pub fn standalone(program: &Path) -> PathBuf {
 /// and proves that it does run.
 #[cfg(target_os = "macos")]
 pub fn make_runnable(copy: &Path) -> crate::error::Result<()> {
+    use std::ffi::CString;
+    use std::io;
     use std::os::unix::ffi::OsStrExt;
     use std::process::Command;
-    use std::{ffi::CString, io};
+    use std::time::Duration;
 
-    use crate::error::{Error, Exit, IoContext};
+    use crate::error::Error;
+    use crate::sys::process;
 
-    let name =
-        CString::new(copy.as_os_str().as_bytes()).map_err(io::Error::from).at("use", copy)?;
+    const PATIENCE: Duration = Duration::from_secs(120);
+    let name = CString::new(copy.as_os_str().as_bytes()).map_err(io::Error::from)?;
     // SAFETY: both strings are terminated and outlive the call.
-    if unsafe { libc::removexattr(name.as_ptr(), c"com.apple.quarantine".as_ptr(), 0) } != 0 {
-        let error = io::Error::last_os_error();
-        if !matches!(error.raw_os_error(), Some(libc::ENOATTR | libc::ENOTSUP)) {
-            return Err(Error::io("lift the quarantine of", copy, &error));
-        }
+    if unsafe { libc::removexattr(name.as_ptr(), c"com.apple.quarantine".as_ptr(), 0) } != 0
+        && !matches!(io::Error::last_os_error().raw_os_error(), Some(libc::ENOATTR | libc::ENOTSUP))
+    {
+        return Err(Error::CopyBlocked { copy: copy.into() });
     }
     let mut codesign = Command::new("/usr/bin/codesign");
-    let checked = codesign.args(["--verify", "--strict"]).arg(copy).output().at("check", copy)?;
-    let verdict = String::from_utf8_lossy(&checked.stderr);
+    codesign.args(["--verify", "--strict"]).arg(copy);
+    let checked = process::query(codesign, PATIENCE)?;
     // A build from source on an Intel Mac has no signature, and needs none.
-    if !checked.status.success() && !verdict.contains("not signed at all") {
-        let message = format!("the signature is not valid: {}", verdict.trim());
-        return Err(Error::new(Exit::Mismatch, message).hint("download the installer again"));
+    if !checked.succeeded() && !checked.stderr.contains("not signed at all") {
+        return Err(Error::BadSignature { said: checked.stderr.trim().into() });
     }
+    let mut trial = Command::new(copy);
+    trial.arg("--version");
     // In a fleet the machine-wide copy is the sidecar, and an allow-list may refuse any other.
-    if super::machine::is_running_copy() {
-        return Ok(());
+    match super::machine::is_running_copy() || process::query(trial, PATIENCE)?.succeeded() {
+        true => Ok(()),
+        false => Err(Error::CopyBlocked { copy: copy.into() }),
     }
-    let status = Command::new(copy).arg("--version").output().at("start", copy)?.status;
-    if status.success() {
-        return Ok(());
-    }
-    Err(Error::new(Exit::Unexpected, format!("macOS does not run `{}`: {status}", copy.display()))
-        .hint("ask an administrator to allow it, or to install the pkg"))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::store::files;
+    use crate::sys::files;
 
     #[test]
     fn only_an_apps_main_executable_is_swapped_for_its_helper() {

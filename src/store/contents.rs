@@ -1,15 +1,16 @@
 //! What in the store is provably ours. Nothing else is ever deleted, and a folder that holds
 //! anything else is not taken for a store.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
+use fs_err as fs;
 use semver::Version;
 
-use super::{Store, settings};
+use super::paths::Store;
 
-const FILES: [&str; 7] = [
+const FILES: [&str; 8] = [
     "codex-mode.json",
+    "language.json",
     "pins.json",
     "policy.toml",
     "settings.json",
@@ -35,17 +36,6 @@ pub fn sort(store: &Store) -> (Vec<PathBuf>, Vec<PathBuf>) {
         }
     }
     (ours, others)
-}
-
-/// Something that shows a folder with no install in it to be someone else's.
-pub fn first_foreign(store: &Store) -> Option<PathBuf> {
-    let is_our_format = || {
-        let text = fs::read_to_string(settings::path(store)).unwrap_or_default();
-        let is_valid = |layer| settings::validate("", &layer).is_ok();
-        text.contains("\"format\"") || settings::read(store).is_ok_and(is_valid)
-    };
-    let others = sort(store).1.into_iter().next();
-    others.or_else(|| (!is_our_format()).then(|| settings::path(store)))
 }
 
 /// Removes those of our folders that are empty, and then the store if it is.
@@ -103,52 +93,4 @@ fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 
 fn name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::store::files;
-
-    fn foreign_among(paths: &[&str], text: &str) -> Option<String> {
-        let folder = tempfile::tempdir().unwrap();
-        for path in paths {
-            files::write_atomic(&folder.path().join(path), text.as_bytes()).unwrap();
-        }
-        first_foreign(&Store::at(folder.path())).map(|path| name(&path))
-    }
-
-    #[test]
-    fn all_that_the_first_release_stored_is_ours() {
-        let stored = [
-            "bin/dsh-codex-setup.exe.old",
-            "cache/last-thread.json",
-            "cache/login-changed",
-            "cache/models/catalog-0123456789abcdef.json",
-            "codex/0.177.4-1a2b3c4d/package.json",
-            "codex/0.178.0-alpha.1-1a2b3c4d.staged.old/package.json",
-            "codex/0.147.0-1a2b3c4d.partial",
-            "logs/bridge.1.log",
-            "receipts/my-web-0123456789ab.json",
-            "settings.json",
-            "update/state.json",
-            "versions/0.1.0-0123456789ab/copy.json",
-        ];
-        assert_eq!(foreign_among(&stored, r#"{"fast": true}"#), None);
-    }
-
-    #[test]
-    fn a_name_that_we_use_too_proves_nothing() {
-        for (path, found) in [
-            ("codex/README.md", "README.md"),
-            ("codex/1.0.0/main.rs", "1.0.0"),
-            ("codex", "codex"),
-            ("logs/app.log", "app.log"),
-            ("cache/pip/x", "pip"),
-            (".tmp-notes", ".tmp-notes"),
-            ("settings.json", "settings.json"),
-        ] {
-            assert_eq!(foreign_among(&[path], r#"{"editor.tabSize": 2}"#).as_deref(), Some(found));
-        }
-    }
 }

@@ -1,47 +1,111 @@
-//! The sidecar's log. Lines hold our own words, codes and numbers: never a prompt, a setting's
-//! value or text from Codex, any of which may be secret.
+//! The three logs, which are English. `bridge.log` holds our own words, codes and numbers: never
+//! a prompt, a setting's value or text from Codex, any of which may be secret.
 
-use std::fs::{self, OpenOptions};
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
 
-use super::Store;
+use fs_err as fs;
+use tracing::{Level, info};
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::fmt::MakeWriter;
+use tracing_subscriber::layer::SubscriberExt;
+use tracing_subscriber::util::SubscriberInitExt;
+
+use super::paths::Store;
+use crate::error::{Error, Result};
+use crate::sys::sync::lock;
+use crate::sys::{files, variables};
 
 /// A full log becomes `bridge.1.log`, replacing the one before.
 const FULL_BYTES: u64 = 1 << 20;
 
-pub struct Log(PathBuf);
+/// The sidecar's log, which the sidecars of all profiles share.
+#[derive(Clone)]
+pub struct SidecarLog(PathBuf);
 
-impl Log {
-    pub fn new(store: &Store) -> Self {
-        Self(store.logs_dir())
+/// The log of one run of `logon` or of the window. It is saved only when asked, since such a run
+/// may have to leave no store behind.
+#[derive(Clone, Default)]
+pub struct RunLog(Arc<Mutex<Vec<u8>>>);
+
+/// Sends this process's events to `writer`. Those of libraries are left out: they quote addresses.
+pub fn start(level: Level, writer: impl for<'a> MakeWriter<'a> + Send + Sync + 'static) {
+    let lines = tracing_subscriber::fmt::layer().with_target(false).with_writer(writer);
+    let ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), level);
+    // A command that has a log of its own keeps it under `--verbose`.
+    let _ =
+        tracing_subscriber::registry().with(lines.log_internal_errors(false)).with(ours).try_init();
+}
+
+/// The level that `DSH_CODEX_LOG` names, if any.
+pub fn chosen_level() -> Option<Level> {
+    variables::LOG_LEVEL.get()?.trim().parse().ok()
+}
+
+impl SidecarLog {
+    pub fn of(store: &Store) -> Self {
+        Self(store.logs_dir().join("bridge.log"))
     }
 
-    /// A log that cannot be written must not fail a turn.
-    pub fn write(&self, line: &str) {
-        let _ = self.append(&format!(
-            "{:.3} [{}] {line}\n",
-            jiff::Timestamp::now(),
-            std::process::id()
-        ));
+    pub fn start(self) {
+        start(chosen_level().unwrap_or(Level::INFO), move || self.clone());
     }
 
     /// For a report, so without any line that names an address, which may hold a token.
     pub fn last_lines(&self, count: usize) -> String {
-        let text = fs::read_to_string(self.0.join("bridge.log")).unwrap_or_default();
+        let text = fs::read_to_string(&self.0).unwrap_or_default();
         let lines: Vec<_> = text.lines().filter(|line| !line.contains("://")).collect();
         lines[lines.len().saturating_sub(count)..].join("\n")
     }
+}
 
-    /// Opens the file each time, as the sidecars of other profiles may have rotated it.
-    fn append(&self, line: &str) -> io::Result<()> {
-        let path = self.0.join("bridge.log");
-        match fs::metadata(&path) {
-            Ok(file) if file.len() >= FULL_BYTES => fs::rename(&path, self.0.join("bridge.1.log"))?,
+/// Opens the file for each line, as another sidecar may have rotated it.
+impl Write for SidecarLog {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        match fs::metadata(&self.0) {
+            Ok(file) if file.len() >= FULL_BYTES => {
+                fs::rename(&self.0, self.0.with_extension("1.log"))?
+            }
             Ok(_) => {}
-            Err(_) => fs::create_dir_all(&self.0)?,
+            Err(_) => fs::create_dir_all(self.0.parent().unwrap_or(&self.0))?,
         }
-        OpenOptions::new().create(true).append(true).open(path)?.write_all(line.as_bytes())
+        fs::OpenOptions::new().create(true).append(true).open(&self.0)?.write(line)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl RunLog {
+    /// It has the debug level, since nobody saw what the run's programs printed.
+    pub fn start() -> Self {
+        let log = Self::default();
+        let writer = log.clone();
+        start(Level::DEBUG, move || writer.clone());
+        log
+    }
+
+    /// Ends the log with `error`, if there is one, and gives the file's path.
+    pub fn save(&self, store: &Store, name: &str, error: Option<&Error>) -> Result<PathBuf> {
+        if let Some(error) = error {
+            tracing::error!("error: {error}");
+            error.hint().inspect(|hint| info!("hint: {hint}"));
+        }
+        let path = store.logs_dir().join(name);
+        files::write_atomic(&path, &lock(&self.0)).map(|()| path)
+    }
+}
+
+impl Write for RunLog {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        lock(&self.0).write(line)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 
@@ -52,21 +116,22 @@ mod tests {
     #[test]
     fn a_report_gets_no_line_with_an_address() {
         let folder = tempfile::tempdir().unwrap();
-        let log = Log::new(&Store::at(folder.path()));
-        log.write("started");
-        log.write("update: https://mirror.example/TOKEN/update.json answered 404");
-        assert!(log.last_lines(10).ends_with("] started"));
+        let mut log = SidecarLog::of(&Store::at(folder.path()));
+        log.write_all(b"started\nupdate: https://mirror.example/TOKEN/update.json answered 404\n")
+            .unwrap();
+        assert_eq!(log.last_lines(10), "started");
     }
 
     #[test]
     fn two_files_at_most_are_kept() {
         let folder = tempfile::tempdir().unwrap();
-        let log = Log::new(&Store::at(folder.path()));
+        let store = Store::at(folder.path());
         for line in ["a".repeat(1 << 20), "b".repeat(1 << 20), "last".into()] {
-            log.write(&line);
+            SidecarLog::of(&store).write_all(line.as_bytes()).unwrap();
         }
-        assert_eq!(fs::read_dir(&log.0).unwrap().count(), 2);
-        assert!(fs::read_to_string(log.0.join("bridge.1.log")).unwrap().ends_with("bb\n"));
-        assert!(fs::read_to_string(log.0.join("bridge.log")).unwrap().ends_with("] last\n"));
+        let read = |name| fs::read_to_string(store.logs_dir().join(name)).unwrap();
+        assert_eq!(fs::read_dir(store.logs_dir()).unwrap().count(), 2);
+        assert!(read("bridge.1.log").ends_with("bb"));
+        assert_eq!(read("bridge.log"), "last");
     }
 }

@@ -1,15 +1,19 @@
 //! Copies of this executable in the store, side by side: `versions/VERSION-HASH/`.
 
-use std::env::{self, consts::EXE_SUFFIX};
-use std::fs::{self, File};
+use std::env::consts::EXE_SUFFIX;
+use std::env::{self};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
+use fs_err as fs;
+use fs_err::File;
 use serde::{Deserialize, Serialize};
 
-use super::{Store, contents, files};
-use crate::VERSION;
-use crate::error::{IoContext, Result};
+use super::contents;
+use super::paths::Store;
+use crate::error::Result;
+use crate::sys::files;
+use crate::sys::files::{Depth, Stamp};
+use crate::sys::release::VERSION;
 
 const RECORD: &str = "copy.json";
 const FORMAT: u32 = 1;
@@ -28,19 +32,6 @@ struct Record {
     sha256: String,
     source: Option<Stamp>,
     copy: Option<Stamp>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Stamp {
-    size: u64,
-    modified: SystemTime,
-}
-
-impl Stamp {
-    pub fn of(path: &Path) -> Option<Self> {
-        let metadata = fs::metadata(path).ok()?;
-        Some(Self { size: metadata.len(), modified: metadata.modified().ok()? })
-    }
 }
 
 impl OwnCopy {
@@ -71,32 +62,24 @@ impl OwnCopy {
         &self.executable
     }
 
-    /// Whether the copy is there and untouched, judged by its size and time where those agree.
-    pub fn is_present(&self) -> bool {
-        let stamp = Stamp::of(&self.executable);
-        let unchanged = stamp.is_some() && self.record().is_some_and(|record| record.copy == stamp);
-        (unchanged && self.can_run()) || self.is_intact()
-    }
-
-    /// Whether the copy still has the hash that it was stored with.
-    pub fn is_intact(&self) -> bool {
-        self.can_run()
-            && self.record().is_some_and(|record| {
-                files::sha256(&self.executable).is_ok_and(|hash| hash == record.sha256)
-            })
+    /// Whether the copy is there and untouched. A changed size or time alone is no damage.
+    pub fn is_intact(&self, depth: Depth) -> bool {
+        let Some(record) = self.record().filter(|_| self.can_run()) else { return false };
+        (depth == Depth::Sizes
+            && record.copy.is_some()
+            && record.copy == Stamp::of(&self.executable))
+            || files::sha256(&self.executable).is_ok_and(|hash| hash == record.sha256)
     }
 
     /// Copies the running executable here. The caller holds the store's lock.
     pub fn place(&self) -> Result<()> {
         let running = running()?;
         let folder = self.executable.parent().expect("a copy is inside a folder");
-        fs::create_dir_all(folder).at("create", folder)?;
+        fs::create_dir_all(folder)?;
         let staged = folder.join(format!("staged{EXE_SUFFIX}"));
         files::remove(&staged)?;
-        fs::copy(&running, &staged).at("write", &staged)?;
-        File::open(&staged)
-            .and_then(|file| if cfg!(unix) { file.sync_all() } else { Ok(()) })
-            .at("write", &staged)?;
+        fs::copy(&running, &staged)?;
+        File::open(&staged).and_then(|file| if cfg!(unix) { file.sync_all() } else { Ok(()) })?;
         #[cfg(target_os = "macos")]
         super::app_bundle::make_runnable(&staged)?;
         let record = Record {
@@ -115,8 +98,8 @@ impl OwnCopy {
     }
 
     fn record(&self) -> Option<Record> {
-        let bytes = fs::read(self.executable.with_file_name(RECORD)).ok()?;
-        serde_json::from_slice(&bytes).ok().filter(|record: &Record| record.format == FORMAT)
+        files::read_json(&self.executable.with_file_name(RECORD))
+            .filter(|record: &Record| record.format == FORMAT)
     }
 
     fn can_run(&self) -> bool {
@@ -129,7 +112,7 @@ pub fn file_name() -> String {
 }
 
 pub fn running() -> Result<PathBuf> {
-    let program = env::current_exe().at("find", Path::new("this program"))?;
+    let program = env::current_exe()?;
     Ok(super::app_bundle::standalone(&program))
 }
 

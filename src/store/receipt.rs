@@ -1,9 +1,9 @@
 //! What was installed into each profile: one file each in `receipts/`.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 
+use fs_err as fs;
 use jiff::{SignedDuration, Timestamp};
 use semver::Version;
 use serde::{Deserialize, Serialize};
@@ -11,8 +11,9 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::own_copy::OwnCopy;
-use super::{Store, files};
-use crate::error::{Error, Exit, IoContext, Result};
+use super::paths::Store;
+use crate::error::{Error, Result};
+use crate::sys::files;
 
 const FORMAT: u64 = 1;
 
@@ -95,15 +96,13 @@ impl Receipt {
             return Ok(None);
         };
         if value["format"].as_u64().is_some_and(|format| format > FORMAT) {
-            return Err(Error::new(Exit::Usage, "a newer release has installed into this store")
-                .hint("run the installed `dsh-codex-setup` instead of this copy"));
+            return Err(Error::NewerStore);
         }
         Ok(serde_json::from_value(value).ok())
     }
 
     pub fn save(&self, store: &Store) -> Result<()> {
-        let mut value = serde_json::to_value(self)
-            .map_err(|error| Error::caused(Exit::Usage, "could not write the receipt", &error))?;
+        let mut value = serde_json::to_value(self).map_err(|_| Error::PathNotUnicode)?;
         value["format"] = json!(FORMAT);
         files::write_atomic(
             &path(store, &self.dsh_home, &self.profile),
@@ -136,7 +135,7 @@ fn files_in(store: &Store) -> Result<Vec<PathBuf>> {
     if !folder.exists() {
         return Ok(Vec::new());
     }
-    let paths = fs::read_dir(&folder).at("read", &folder)?.flatten().map(|entry| entry.path());
+    let paths = fs::read_dir(&folder)?.flatten().map(|entry| entry.path());
     Ok(paths.filter(|path| path.extension().is_some_and(|it| it == "json")).collect())
 }
 

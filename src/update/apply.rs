@@ -10,21 +10,24 @@
 //! Before step 4 nothing in use has changed, and each install is a transaction of its own. What is
 //! left to do is read from the receipts, so after a kill the same command finishes the job.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
+use fs_err as fs;
 use semver::Version;
 use serde::Serialize;
 
+use super::job::Job;
 use super::offer::{Installed, Offer};
-use super::release::{self, Server};
-use super::state::{self, Previous, State};
-use super::{Job, handover, this_version};
-use crate::codex::pins::Pins;
-use crate::error::{Error, Exit, IoContext, Result};
+use super::release::Server;
+use super::state::{Previous, State};
+use super::{handover, release, state};
+use crate::codex::package::pins::Pins;
+use crate::error::{Error, Result};
 use crate::setup::checkpoint;
-use crate::store::policy::Policy;
-use crate::store::{Store, own_copy};
+use crate::store::own_copy;
+use crate::store::paths::Store;
+use crate::sys::release::this_version;
+use crate::text::text;
 
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -39,11 +42,10 @@ pub struct Outcome {
 
 /// With `automatic`, what was rolled back is left out.
 pub fn apply(job: &Job, automatic: bool) -> Result<Outcome> {
-    let policy = job.policy()?;
-    let server = Server::locate(job, &policy)?;
+    let server = Server::locate(job)?;
     job.recording(|state| {
         let manifest = server.manifest(state, job)?;
-        let installed = Installed::read(job.store, &policy)?;
+        let installed = job.installed()?;
         installed.admit(&manifest)?;
         let whole = installed.offer_with(&manifest, &this_version());
         let mut offer = installed.applicable(whole.clone());
@@ -52,39 +54,30 @@ pub fn apply(job: &Job, automatic: bool) -> Result<Outcome> {
         }
         if offer.is_empty() {
             return match whole.version.filter(|_| installed.managed && !automatic) {
-                Some(release) => Err(Error::new(
-                    Exit::Usage,
-                    format!(
-                        "{release} is out, but only an administrator replaces a machine-wide copy"
-                    ),
-                )
-                .hint("ask your administrator to deploy it")),
+                Some(release) => Err(Error::ReleaseIsAdministered { release: release.to_string() }),
                 None => Ok(Outcome::default()),
             };
         }
-        if installed.receipts.is_empty() && outside_copy(job.store).is_none() {
-            return Err(Error::new(Exit::NotInstalled, "no profile has the plugin")
-                .hint("run `dsh-codex-setup` to install it, then update"));
+        if installed.receipts.is_empty() && outside_copy(job.store()).is_none() {
+            return Err(Error::NothingToUpdate);
         }
 
         let staged = offer.version.as_ref().map(|release| {
-            (job.announce)(&format!("Fetching dsh-codex-setup {release}"));
+            job.observer.announce(&text!("update-fetching", release));
             server.executable(&manifest, job)
         });
         let staged = staged.transpose()?;
         checkpoint::pass("update-staged", job.observer)?;
-        let (earlier, pins) = (state.previous.clone(), Pins::added(job.store));
-        record_way_back(job.store, state, &installed, &offer)?;
-        let stale_copy =
-            switch(job, &policy, state, &offer, staged.as_deref()).inspect_err(|_| {
-                // An update that changed nothing must not cost the way back from the one before it.
-                let same_receipts = Installed::read(job.store, &policy)
-                    .is_ok_and(|now| now.receipts == installed.receipts);
-                if same_receipts && Pins::added(job.store) == pins {
-                    state.previous = earlier;
-                }
-            })?;
-        state::tidy(job.store, state.previous.as_ref());
+        let (earlier, pins) = (state.previous.clone(), Pins::added(job.store()));
+        record_way_back(job.store(), state, &installed, &offer)?;
+        let stale_copy = switch(job, state, &offer, staged.as_deref()).inspect_err(|_| {
+            // An update that changed nothing must not cost the way back from the one before it.
+            let same_receipts = job.installed().is_ok_and(|now| now.receipts == installed.receipts);
+            if same_receipts && Pins::added(job.store()) == pins {
+                state.previous = earlier;
+            }
+        })?;
+        state::tidy(job.store(), state.previous.as_ref());
         Ok(Outcome { changed: offer, profiles: names(&installed), stale_copy })
     })
 }
@@ -92,25 +85,24 @@ pub fn apply(job: &Job, automatic: bool) -> Result<Outcome> {
 /// Steps 4 to 6. Returns the outside copy if it could not be replaced.
 fn switch(
     job: &Job,
-    policy: &Policy,
     state: &mut State,
     offer: &Offer,
     staged: Option<&Path>,
 ) -> Result<Option<PathBuf>> {
     checkpoint::pass("update-recorded", job.observer)?;
-    (job.announce)(&format!("Installing {offer}"));
+    job.observer.announce(&text!("update-installing", offer = offer.text()));
     let mut stale_copy = None;
     if let Some(staged) = staged {
-        let receipts = Installed::read(job.store, policy)?.receipts;
+        let receipts = job.installed()?.receipts;
         handover::install(job, receipts.iter().map(|receipt| (staged, receipt)), &[])?;
         checkpoint::mark("update-switched");
-        stale_copy = replace_outside_copy(job.store, staged);
+        stale_copy = replace_outside_copy(job.store(), staged);
     }
-    let installed = Installed::read(job.store, policy)?;
+    let installed = job.installed()?;
     if let Some(receipt) = offer.codex.as_ref().and_then(|codex| installed.behind(codex).next()) {
         handover::move_pin(job, &receipt.sidecar).inspect_err(|error| {
             // Or `auto` would download a Codex that fails the probe again every day.
-            if error.exit == Exit::Mismatch {
+            if matches!(error, Error::PinRefused { .. }) {
                 state.declined.codex.clone_from(&offer.codex);
             }
         })?;
@@ -120,10 +112,9 @@ fn switch(
 
 /// Undoes the last update. Needs no key and, while the store holds the earlier Codex, no network.
 pub fn roll_back(job: &Job) -> Result<Outcome> {
-    let policy = job.policy()?;
-    release::refuse_if_forbidden(&policy)?;
+    release::refuse_if_forbidden(&job.request.policy)?;
     let survey = |state: &State| -> Result<(Previous, Installed, Outcome)> {
-        let installed = Installed::read(job.store, &policy)?;
+        let installed = job.installed()?;
         let previous = way_back(state, &installed)?;
         let outcome = Outcome {
             changed: previous.update.clone(),
@@ -132,23 +123,23 @@ pub fn roll_back(job: &Job) -> Result<Outcome> {
         };
         Ok((previous, installed, outcome))
     };
-    if job.request.dry_run {
-        return Ok(survey(&State::read(job.store)?)?.2);
+    if job.request.asked.dry_run {
+        return Ok(survey(&State::read(job.store())?)?.2);
     }
     job.recording(|state| {
         let (previous, installed, mut outcome) = survey(state)?;
         state.declined = previous.update.clone();
-        state.save(job.store)?;
-        Pins::set_added(job.store, previous.added_pins.as_ref())?;
+        state.save(job.store())?;
+        Pins::set_added(job.store(), previous.added_pins.as_ref())?;
         checkpoint::mark("rollback-recorded");
 
-        (job.announce)(&format!("Taking back {}", previous.update));
-        let kept = state::kept_executable(job.store, &previous.version);
+        job.observer.announce(&text!("update-undoing", offer = previous.update.text()));
+        let kept = state::kept_executable(job.store(), &previous.version);
         let kept = previous.update.version.is_some().then_some(kept.as_path());
         let installs = installed.receipts.iter().map(|it| (kept.unwrap_or(&it.sidecar), it));
         handover::install(job, installs, &["--allow-downgrade"])?;
         if let Some(kept) = kept.filter(|_| previous.update.version == Some(this_version())) {
-            outcome.stale_copy = replace_outside_copy(job.store, kept);
+            outcome.stale_copy = replace_outside_copy(job.store(), kept);
         }
         state.previous = None;
         Ok(outcome)
@@ -170,8 +161,8 @@ fn record_way_back(
         };
         if offer.version.is_some() {
             let kept = state::kept_executable(store, &version);
-            fs::create_dir_all(state::kept(store)).at("create", &state::kept(store))?;
-            fs::copy(&executable, &kept).at("keep a copy of", &executable)?;
+            fs::create_dir_all(state::kept(store))?;
+            fs::copy(&executable, &kept)?;
         }
         state.previous =
             Some(Previous { update: offer.clone(), version, added_pins: Pins::added(store) });
@@ -188,10 +179,7 @@ fn way_back(state: &State, installed: &Installed) -> Result<Previous> {
         }
         None => true,
     };
-    state.previous.clone().filter(applies).ok_or_else(|| {
-        Error::new(Exit::Usage, "there is no update to roll back")
-            .hint("to go to any earlier release, run it with `install --allow-downgrade`")
-    })
+    state.previous.clone().filter(applies).ok_or_else(|| Error::NothingToRollBack)
 }
 
 fn names(installed: &Installed) -> Vec<String> {

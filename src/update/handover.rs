@@ -4,15 +4,19 @@
 
 use std::ffi::OsStr;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
+use std::time::Duration;
 
 use serde::Deserialize;
+use serde_json::Value;
 
-use super::Job;
-use crate::error::{Error, Exit, IoContext, Result};
-use crate::setup::ONE_RUN_PROXY_VARIABLE;
+use super::job::Job;
+use crate::error::{Error, Result};
+use crate::store::own_copy;
+use crate::store::paths::Store;
 use crate::store::receipt::Receipt;
-use crate::store::{HOME_VARIABLE, Store, own_copy};
+use crate::sys::process::Tie;
+use crate::sys::{process, runtime, variables};
 
 /// Installs `executable` into each receipt's profile. A profile that fails holds up no other.
 pub fn install<'a>(
@@ -22,17 +26,17 @@ pub fn install<'a>(
 ) -> Result<()> {
     let mut first_failure = Ok(());
     for (executable, receipt) in installs {
-        if job.observer.cancelled() {
-            return Err(Error::cancelled());
-        }
+        job.observer.go_on()?;
         let mut command = command(job, executable);
         command.args(["install", "--profile", &receipt.profile]).args(flags);
         command.arg("--dsh-home").arg(&receipt.dsh_home);
-        command.envs(job.request.proxy.iter().map(|proxy| (ONE_RUN_PROXY_VARIABLE, proxy)));
-        first_failure = first_failure.and(finish(command).map_err(|error| Error {
-            message: format!("could not switch profile `{}`: {}", receipt.profile, error.message),
-            ..error
-        }));
+        command
+            .envs(job.request.typed_proxy.iter().map(|proxy| (variables::ONE_RUN_PROXY.0, proxy)));
+        let failure = |error: Error| Error::NotSwitched {
+            profile: receipt.profile.clone(),
+            cause: error.into(),
+        };
+        first_failure = first_failure.and(finish(command, beside(job)).map_err(failure));
     }
     first_failure
 }
@@ -41,23 +45,22 @@ pub fn install<'a>(
 pub fn move_pin(job: &Job, executable: &Path) -> Result<()> {
     let mut command = command(job, executable);
     command.args(["update", "--move-pin"]);
-    command.args(job.request.proxy.iter().flat_map(|proxy| ["--proxy", proxy]));
-    finish(command)
+    command.args(job.request.typed_proxy.iter().flat_map(|proxy| ["--proxy", proxy]));
+    finish(command, beside(job))
 }
 
+/// Runs `update` in a process of its own, which finishes even if DSH is closed meanwhile.
 pub fn detached_update(store: &Store, automatic: bool) -> Result<()> {
     let mut command = Command::new(own_copy::running()?);
     command.args(["update", "--json"]).args(automatic.then_some("--automatic"));
-    command.env(HOME_VARIABLE, store.root()).stderr(Stdio::null());
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    finish(command)
+    command.env(variables::STORE.0, store.root());
+    finish(command, Tie::Detached)
 }
 
 fn command(job: &Job, executable: &Path) -> Command {
-    let request = job.request;
+    let request = job.request.asked;
     let mut command = Command::new(executable);
-    command.arg("--json").env(HOME_VARIABLE, job.store.root());
+    command.arg("--json").env(variables::STORE.0, job.store().root());
     for (flag, value) in [
         ("--registry", request.registry.as_deref().map(OsStr::new)),
         ("--offline", request.offline.as_deref().map(Path::as_os_str)),
@@ -65,35 +68,38 @@ fn command(job: &Job, executable: &Path) -> Command {
     ] {
         command.args(value.map(|value| [OsStr::new(flag), value]).into_iter().flatten());
     }
-    command.stderr(if job.share_terminal { Stdio::inherit() } else { Stdio::null() });
+
     command
 }
 
 /// Sets no deadline: the other copy has its own for each step, and a slow line needs its time.
-fn finish(mut command: Command) -> Result<()> {
+fn finish(command: Command, tie: Tie) -> Result<()> {
     #[derive(Deserialize)]
     struct Printed {
-        error: Failure,
+        error: Reported,
     }
     #[derive(Deserialize)]
-    struct Failure {
-        kind: Exit,
+    struct Reported {
+        exit: i32,
         message: String,
         hint: Option<String>,
+        #[serde(default)]
+        cause: Value,
     }
-    let executable = Path::new(command.get_program()).to_owned();
-    let output = command.stdin(Stdio::null()).output().at("start", &executable)?;
-    if output.status.success() {
+    let program = command.get_program().into();
+    let finished = runtime::block_on(process::run(command, tie, Duration::MAX, |_, _| false))?;
+    if finished.succeeded() {
         return Ok(());
     }
-    Err(match serde_json::from_slice(&output.stdout) {
-        Ok(Printed { error: Failure { kind, message, hint } }) => {
-            Error { exit: kind, message, hint }
-        }
-        Err(_) => Error::new(
-            Exit::Unexpected,
-            format!("`{}` ended with {}", executable.display(), output.status),
-        )
-        .hint("run the command again"),
-    })
+    let Printed { error: Reported { exit, message, hint, cause } } =
+        serde_json::from_str(&finished.stdout).map_err(|_| Error::EndedWithoutWord { program })?;
+    Err(serde_json::from_value(cause).unwrap_or(Error::OfAnotherRelease {
+        exit: Some(exit),
+        message,
+        advice: hint,
+    }))
+}
+
+fn beside(job: &Job) -> Tie {
+    Tie::Terminal { draws_progress: job.share_terminal }
 }

@@ -9,9 +9,9 @@ use jiff::Timestamp;
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
-use crate::codex::pins::Pins;
-use crate::error::{Error, Exit, Result};
-use crate::net::Integrity;
+use crate::codex::package::pins::Pins;
+use crate::error::{Error, Result};
+use crate::net::integrity::Integrity;
 
 const FORMAT: u32 = 1;
 const TEST_KEY_PREFIX: &str = "test:";
@@ -68,27 +68,22 @@ impl Trust {
 
     /// Verifies a downloaded manifest, and only then adopts its sequence number and keys.
     pub fn accept(&mut self, document: &[u8], now: Timestamp) -> Result<Manifest> {
-        const NEWER_FORMAT: &str = "download the newest release and run it once";
-        const STALE: &str = "the mirror may be out of date; also check this computer's clock";
-        let envelope: Envelope = serde_json::from_slice(document).map_err(|_| {
-            refused("it is not a signed manifest")
-                .hint("a proxy or sign-in page may have answered instead")
-        })?;
+        let envelope: Envelope =
+            serde_json::from_slice(document).map_err(|_| Error::NotAManifest)?;
         if envelope.format != FORMAT {
-            return Err(refused(&format!("it has format {}", envelope.format)).hint(NEWER_FORMAT));
+            return Err(Error::ManifestTooNew);
         }
         let payload = STANDARD.decode(&envelope.payload).unwrap_or_default();
         if !self.keys.iter().any(|key| is_signed(&envelope.signatures, key, &payload)) {
-            return Err(refused("it has no valid signature by a key that this copy trusts")
-                .hint("check the release address; do not install files from it by hand"));
+            return Err(Error::ManifestUnsigned);
         }
-        let manifest: Manifest = serde_json::from_slice(&payload)
-            .map_err(|error| refused(&error.to_string()).hint(NEWER_FORMAT))?;
+        let manifest: Manifest =
+            serde_json::from_slice(&payload).map_err(|_| Error::ManifestTooNew)?;
         if manifest.expires <= now {
-            return Err(refused(&format!("it expired at {:.0}", manifest.expires)).hint(STALE));
+            return Err(Error::ManifestExpired { time: format!("{:.0}", manifest.expires) });
         }
         if manifest.sequence < self.sequence {
-            return Err(refused("it is older than one seen before").hint(STALE));
+            return Err(Error::ManifestReplayed);
         }
         self.sequence = manifest.sequence;
         if let Some(keys) = manifest.keys.as_ref().filter(|keys| !keys.is_empty()) {
@@ -113,10 +108,6 @@ fn is_signed(signatures: &[Signature], key: &str, payload: &[u8]) -> bool {
 fn signed_bytes(key: &str, payload: &[u8]) -> Vec<u8> {
     let kind = if key.starts_with(TEST_KEY_PREFIX) { "test " } else { "" };
     [format!("dsh-codex-setup {kind}manifest {FORMAT}\n").as_bytes(), payload].concat()
-}
-
-fn refused(reason: &str) -> Error {
-    Error::new(Exit::Mismatch, format!("the release's manifest is refused: {reason}"))
 }
 
 #[cfg(test)]
@@ -156,10 +147,10 @@ mod tests {
         let key = signer("", 1);
         let mut trust = Trust::of(&key.name);
         let mut accept = |sequence, now| trust.accept(&document(&key, sequence, &Value::Null), now);
-        assert!(accept(9, Timestamp::MAX).unwrap_err().message.contains("expired"));
+        assert!(accept(9, Timestamp::MAX).unwrap_err().to_string().contains("expired"));
         accept(5, BEFORE_EXPIRY).unwrap();
         accept(5, BEFORE_EXPIRY).unwrap();
-        assert!(accept(4, BEFORE_EXPIRY).unwrap_err().message.contains("older"));
+        assert!(accept(4, BEFORE_EXPIRY).unwrap_err().to_string().contains("older"));
     }
 
     #[test]

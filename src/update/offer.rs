@@ -1,19 +1,19 @@
 //! What a manifest would change in this store.
 
-use std::fmt;
-
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
 use super::manifest::Manifest;
-use super::this_version;
-use crate::codex::platform::Platform;
+use crate::codex::package::platform::Platform;
+use crate::config::policy::Policy;
 use crate::dsh::profile::Profile;
-use crate::error::{Error, Exit, Result};
-use crate::setup::has_bundle;
-use crate::store::policy::Policy;
+use crate::error::{Error, Result};
+use crate::inspect::bundle::has_bundle;
+use crate::store::machine;
+use crate::store::paths::Store;
 use crate::store::receipt::{CodexChoice, Receipt};
-use crate::store::{Store, machine};
+use crate::sys::release::this_version;
+use crate::text::{Text, text};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Offer {
@@ -28,6 +28,15 @@ impl Offer {
         *self == Self::default()
     }
 
+    pub fn text(&self) -> Text {
+        let named =
+            |name, version: &Option<Version>| version.as_ref().map(|it| format!("{name} {it}"));
+        match (named("dsh-codex-setup", &self.version), named("Codex", &self.codex)) {
+            (Some(first), Some(second)) => text!("both", first, second),
+            (first, second) => Text::verbatim(first.or(second).unwrap_or_default()),
+        }
+    }
+
     /// The parts that `other` does not have.
     #[must_use]
     pub fn without(self, other: &Self) -> Self {
@@ -35,16 +44,6 @@ impl Offer {
             version: self.version.filter(|it| Some(it) != other.version.as_ref()),
             codex: self.codex.filter(|it| Some(it) != other.codex.as_ref()),
         }
-    }
-}
-
-impl fmt::Display for Offer {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parts = [("dsh-codex-setup", &self.version), ("Codex", &self.codex)];
-        let parts = parts
-            .iter()
-            .filter_map(|(name, version)| Some(format!("{name} {}", version.as_ref()?)));
-        formatter.write_str(&parts.collect::<Vec<_>>().join(" and "))
     }
 }
 
@@ -96,14 +95,16 @@ impl Installed {
         let (release, running, platform) = (&manifest.version, this_version(), Platform::current());
         let ours = self.newest().map_or(&running, |newest| newest.max(&running));
         if release < ours {
-            let message = format!("the release on offer, {release}, is older than your {ours}");
-            return Err(Error::new(Exit::Mismatch, message).hint("the mirror may be out of date"));
+            return Err(Error::ReleaseOlder {
+                release: release.to_string(),
+                ours: ours.to_string(),
+            });
         }
         if *release > running && !manifest.assets.contains_key(platform.name()) {
-            return Err(Error::new(
-                Exit::Mismatch,
-                format!("release {release} has no build for {platform}"),
-            ));
+            return Err(Error::NoBuild {
+                release: release.to_string(),
+                platform: platform.to_string(),
+            });
         }
         Ok(())
     }

@@ -5,44 +5,41 @@
 //! 3. Its pin is added to the store's, as the default.
 //! 4. Each profile that follows the default is installed again.
 
-use super::offer::Installed;
+use super::handover;
+use super::job::Job;
 use super::state::State;
-use super::{Job, handover};
-use crate::codex::package::Package;
-use crate::codex::pins::Pins;
-use crate::codex::platform::Platform;
-use crate::error::{Error, Exit, Result};
-use crate::setup::target::Target;
-use crate::setup::{self, Codex, Request, checkpoint};
-
+use crate::codex::package::choice::Codex;
+use crate::codex::package::pins::Pins;
+use crate::codex::package::platform::Platform;
+use crate::dsh::profile::Profile;
+use crate::error::{Error, Result};
+use crate::inspect::target::Selection;
+use crate::setup::{checkpoint, claim, codex_readiness};
+use crate::sys::files::Depth;
 /// Runs in a child of the update, which holds the update's lock and has verified the manifest.
 pub fn move_pin(job: &Job) -> Result<()> {
-    let Job { store, observer, .. } = *job;
-    let policy = job.policy()?;
-    let installed = Installed::read(store, &policy)?;
+    let (store, observer) = (job.store(), job.observer);
+    let installed = job.installed()?;
     let Some(manifest) = State::read(store)?.manifest else { return Ok(()) };
     let Some(receipt) = installed.behind(&manifest.codex.default).next() else { return Ok(()) };
     let pins = Pins::load(store).with(manifest.codex.clone().only_default());
-    let pin = pins.choose(Platform::current(), None, None)?;
-    let codex = Codex::Fetched { package: Box::new(Package::of(store, &pin)), pin };
+    let codex = Codex::pinned(store, pins.choose(Platform::current(), None, None)?);
 
-    let lock = setup::lock(store, observer)?;
-    if codex.needs_fetching(false) {
-        let request = Request {
-            dsh_home: Some(receipt.dsh_home.clone()),
-            registry: job.request.registry.clone().or_else(|| receipt.registry.clone()),
-            proxy: job.proxy(&policy),
-            ..job.request.clone()
+    let lock = claim::claim(store, &store.lock_file(), observer)?;
+    if !codex.damaged_files(Depth::Sizes).is_empty() {
+        let ask_host = || {
+            let selection = Selection::default().narrowed_to(&Profile::of(receipt));
+            let target = selection.target(&receipt.profile, &installed.receipts)?;
+            target.plugins(observer).registry(&target.profile)
         };
-        let target = Target::find(&receipt.profile, &request, &installed.receipts)?;
-        codex.fetch(store, &request.under(&policy), &target, observer)?;
+        let source = job.request.source(receipt.registry.as_deref(), &ask_host);
+        codex_readiness::fetch(&codex, &source, store, observer)?;
     }
-    codex.accept(store, observer).map_err(|error| match error.exit {
-        Exit::Cancelled => error,
-        _ => {
-            Error::new(Exit::Mismatch, format!("Codex stays at {}: {error}", receipt.codex_version))
-                .hint("a later release may support that version")
-        }
+    let stays = receipt.codex_version.to_string();
+    codex_readiness::accept(&codex, store, observer).map_err(|error| match error {
+        Error::Cancelled => error,
+        Error::Uncontained { .. } => Error::PinRefused { stays, cause: error.into() },
+        _ => Error::PinUnproven { stays, cause: error.into() },
     })?;
     checkpoint::pass("pin-probed", observer)?;
     Pins::set_added(store, Some(&pins))?;

@@ -2,17 +2,20 @@
 
 use std::collections::BTreeMap;
 use std::env::consts::EXE_SUFFIX;
-use std::fs;
 use std::path::PathBuf;
 
+use fs_err as fs;
 use semver::Version;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
-use super::Offer;
 use super::manifest::{Manifest, Trust};
-use crate::codex::pins::Pins;
-use crate::error::{Error, Exit, Result};
-use crate::store::{Store, files};
+use super::offer::Offer;
+use crate::codex::package::pins::Pins;
+use crate::error::{Error, Result};
+use crate::store::paths::Store;
+use crate::sys::files;
+use crate::text::Text;
 
 const FORMAT: u32 = 1;
 
@@ -28,7 +31,9 @@ pub struct State {
     pub previous: Option<Previous>,
     /// What was rolled back or failed the probe, and `auto` leaves alone.
     pub declined: Offer,
-    pub last_error: Option<String>,
+    /// In English, and as the typed error, which a page can show in its own language.
+    last_error: Option<String>,
+    last_cause: Option<Value>,
 }
 
 /// The way back from the last update.
@@ -47,11 +52,18 @@ impl State {
         let path = path(store);
         let Some(text) = files::read_text(&path)? else { return Ok(Self::default()) };
         let state = serde_json::from_str::<Self>(&text).ok().filter(|state| state.format == FORMAT);
-        state.ok_or_else(|| {
-            let message = format!("`{}` is damaged, or comes from a newer release", path.display());
-            Error::new(Exit::Usage, message)
-                .hint("delete it; the last update then cannot be rolled back")
-        })
+        state.ok_or_else(|| Error::UpdateStateDamaged { file: (&path).into() })
+    }
+
+    pub fn failure(&self) -> Option<Text> {
+        let typed = self.last_cause.as_ref().and_then(|cause| Error::deserialize(cause).ok());
+        self.last_error
+            .as_ref()
+            .map(|said| typed.map_or_else(|| Text::verbatim(said), |it| it.text()))
+    }
+
+    pub fn set_failure(&mut self, error: Option<&Error>) {
+        (self.last_error, self.last_cause) = error.map(|it| (it.to_string(), json!(it))).unzip();
     }
 
     pub fn save(&mut self, store: &Store) -> Result<()> {

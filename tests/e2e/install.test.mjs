@@ -6,7 +6,7 @@ import { join } from 'node:path'
 import { after, test } from 'node:test'
 import { codexBinary, codexVersions, executable } from '../support/fixtures.mjs'
 import { descendants, run, start, succeeded, until } from '../support/processes.mjs'
-import { anotherBuild, ours, profileOf, report, startHeld, switchOff } from '../support/setup.mjs'
+import { anotherBuild, ours, profileOf, report, switchOff } from '../support/setup.mjs'
 import { createWorld, defaultModel } from '../support/world.mjs'
 
 const world = await createWorld({ homeName: "张三 & O'Neil" })
@@ -81,9 +81,12 @@ test('a package with another hash is refused before DSH is touched', async () =>
 
 test('a cold install stays under 50 MB, and DSH composes our row', async () => {
   dumpBefore = await dump()
-  const held = await startHeld(world, 'receipt-written', [])
-  const status = linux && readFileSync(`/proc/${held.child.pid}/status`, 'utf8')
-  const { stdout } = succeeded(await held.resume())
+  const { child, done } = world.startSetup([])
+  let status
+  // The peak never falls, so the last look before the end covers the install.
+  const look = () => (status = /[^]*VmHWM[^]*/.exec(readFileSync(`/proc/${child.pid}/status`))?.[0] ?? status)
+  const looking = setInterval(() => linux && child.exitCode === null && look(), 5)
+  const { stdout } = succeeded(await done.finally(() => clearInterval(looking)))
   if (linux) assert.ok(/VmHWM:\s+(\d+)/.exec(status)[1] < 50_000, status)
   assert.match(stdout, /^Installed [^]*restart/)
   assert.match(await dump(), /id: dsh-codex\n/)

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { existsSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, test } from 'node:test'
-import { executable } from '../support/fixtures.mjs'
+import { stoppable } from '../support/fixtures.mjs'
 import { descendants, succeeded, survivors, until } from '../support/processes.mjs'
 import { anotherBuild, ours, profileOf, report, startHeld } from '../support/setup.mjs'
 import { startWeb } from '../support/web.mjs'
@@ -13,7 +13,7 @@ const world = await createWorld()
 after(() => world.close())
 await world.seedCodex()
 const web = profileOf(world)
-const builds = [executable, anotherBuild(world)]
+const builds = [stoppable, anotherBuild(world, stoppable)]
 /** The build that is not installed, so that running it is an upgrade. */
 const upgrade = () => ({ program: builds.reverse()[0] })
 

@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto'
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { after, test } from 'node:test'
-import { codexVersions, executable, platform } from '../support/fixtures.mjs'
+import { codexBinary, codexVersions, executable, platform, stoppable } from '../support/fixtures.mjs'
 import { call, say } from '../support/model.mjs'
 import { startWithMachineCopy, withoutMounts } from '../support/mounts.mjs'
 import { run, start, succeeded, until } from '../support/processes.mjs'
@@ -94,7 +94,7 @@ async function withSidecar(mode, use) {
   const log = join(world.store, 'logs', 'bridge.log')
   fs.rmSync(log, { force: true })
   setMode(mode)
-  const sidecar = await startSidecar(world, receipts()[0])
+  const sidecar = await startSidecar({ env: { ...world.env, DSH_CODEX_LOG: 'debug' } }, receipts()[0])
   try {
     await until('the look', () => /update: /.test(fs.readFileSync(log, 'utf8')))
     await use(await sidecar.call('update.status'), sidecar)
@@ -205,13 +205,13 @@ test("a failed check keeps a mirror's token out of the log, the page and the rep
   await withSidecar('notify', async ({ lastError }, sidecar) => {
     assert.match(lastError, /update\.json answered 404/)
     const log = fs.readFileSync(join(world.store, 'logs', 'bridge.log'), 'utf8')
-    assert.match(log, /update: failed: Network/)
+    assert.match(log, /update: failed: refused/)
     assert.doesNotMatch(lastError + log + (await sidecar.call('control.report')), /SECRET/)
   })
 })
 
 test('a kill at any step leaves a working version, and the next run finishes', async () => {
-  publish()
+  publish({ file: stoppable })
   for (const checkpoint of ['update-staged', 'update-recorded', 'store-filled']) {
     await killAt(checkpoint, ['update'])
     await assertInstalled(olderVersion)
@@ -279,8 +279,18 @@ test('a moved pin that fails the containment probe never goes live', async () =>
   await assertInstalled(olderVersion)
 })
 
-test('`auto` moves the pin, and finishes although DSH is closed meanwhile', async () => {
-  publishPin(publishCodex(world, '9.2.0'))
+test('a pin that breaks out of the probe is declined for good', async () => {
+  publishPin(publishCodex(world, '9.1.1', `exec '${codexBinary()}' "$@" -c features.view_image=true`))
+  const { code, stderr } = await setup(['update'])
+  assert.match(stderr, /Codex stays at .*its own tool/)
+  assert.deepEqual([code, readJson(world.store, 'update', 'state.json').declined.codex], [5, '9.1.1'])
+})
+
+test('`auto` moves a pin whose probe once did not finish, although DSH is closed meanwhile', async () => {
+  const bad = world.write(join(world.dir, 'bad-day'), '')
+  publishPin(publishCodex(world, '9.2.0', `[ -e '${bad}' ] || exec '${codexBinary()}' "$@"`))
+  assert.match((await setup(['update'])).stderr, /Codex stays at[^]*tries that version again/)
+  fs.rmSync(bad)
   assert.equal((await setup(['update', '--check'])).code, 100)
   setMode('auto')
   const { env, reached, release } = holdAt('pin-probed')

@@ -5,9 +5,11 @@ import { fileURLToPath } from 'node:url'
 export const root = fileURLToPath(new URL('../..', import.meta.url))
 export const cache = join(root, '.cache')
 
+/** Only the debug build can be made to wait between its steps. */
+export const stoppable = join(root, 'target', 'debug', 'dsh-codex-setup')
+
 /** `scripts/test` names the release executable; a single test file runs the debug build. */
-export const executable =
-  process.env.DSH_CODEX_TEST_EXE ?? join(root, 'target', 'debug', 'dsh-codex-setup')
+export const executable = process.env.DSH_CODEX_TEST_EXE ?? stoppable
 
 /** `bin` holds `dsh` and `pnpm`. */
 function host(generation) {

@@ -2,7 +2,7 @@
 import { appendFileSync, copyFileSync, existsSync, mkdtempSync, readdirSync } from 'node:fs'
 import { lstatSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { executable } from './fixtures.mjs'
+import { executable, stoppable } from './fixtures.mjs'
 import { run, start, succeeded, until } from './processes.mjs'
 
 export const ours = 'dsh-codex-setup'
@@ -49,9 +49,9 @@ export function switchOff(profile, name) {
 }
 
 /** An executable that works as ours does but has another hash, which makes it an upgrade. */
-export function anotherBuild(world) {
+export function anotherBuild(world, of = executable) {
   const path = join(mkdtempSync(join(world.dir, 'build-')), ours)
-  copyFileSync(executable, path)
+  copyFileSync(of, path)
   appendFileSync(path, path)
   return path
 }
@@ -63,7 +63,7 @@ export async function report(world, args, { env, program = executable } = {}) {
 }
 
 /** Starts the installer. It waits at `checkpoint`, if one is named, until `resume()` or `kill()`. */
-export async function startHeld(world, checkpoint, args, { env, program = executable } = {}) {
+export async function startHeld(world, checkpoint, args, { env, program = stoppable } = {}) {
   const folder = mkdtempSync(join(world.dir, 'checkpoints-'))
   writeFileSync(join(folder, 'reached'), '')
   if (checkpoint) writeFileSync(join(folder, checkpoint), '')

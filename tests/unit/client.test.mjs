@@ -1,6 +1,6 @@
 // The client half's use of slots and services, and the bundle's entry on DSH 0.2's Plugins page.
 import assert from 'node:assert/strict'
-import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { setImmediate as settled } from 'node:timers/promises'
@@ -9,20 +9,21 @@ import { root } from '../support/fixtures.mjs'
 
 const folder = join(root, 'src', 'plugin')
 const read = (...path) => readFileSync(join(folder, ...path), 'utf8')
-const scripts = readdirSync(join(folder, 'client')).filter((name) => name.endsWith('.js'))
-const source = scripts.toSorted().map((name) => read('client', name))
+const script = read('built', 'client.js')
 
 const [DOCK, LEFT] = ['conversation.input.dock', 'conversation.input.left']
 const [BUNDLE, TAB, SECTION] = ['plugins.bundle.config', 'settings.plugins.tab', 'settings.section']
 
 /** Applies the client half to a page that has only the three services that every DSH has. */
 function page(declaredAtStart) {
-  const [imported, cleanups, waiting, active] = [[], [], new Map(), new Map()]
+  const [imported, cleanups, waiting, active] = [new Set(), [], new Map(), new Map()]
   const [entries, dictionaries] = [new Map(), {}]
-  const hostModule = (name) => imported.push(name) && { createContext: () => ({}) }
+  const hostModule = (name) => imported.add(name) && { createContext: () => ({}) }
   const document = { createElement: () => ({ remove() {} }), head: { append() {} } }
-  const factory = compileFunction(`${source.join(';')};return plugin`, ['hostModule', 'document'])
-  const plugin = factory(hostModule, document)
+  let plugin
+  const load = ({ factory }) => (plugin = factory(hostModule))
+  compileFunction(script, ['window', 'document'])({ __ModuleLoader__: { load } }, document)
+
   const declare = (name) => active.set(name, waiting.get(name)())
   plugin.apply({
     on() {},
@@ -52,7 +53,7 @@ function page(declaredAtStart) {
 test('it asks only for services and modules that both generations have', () => {
   const { plugin, imported } = page([])
   assert.deepEqual(plugin.inject, ['slots', 'locale', 'connection'])
-  assert.deepEqual(imported, ['react', 'react-dom', '@deepseek-ai/dsh-client-ui-primitives'])
+  assert.deepEqual([...imported], ['react', 'react-dom', '@deepseek-ai/dsh-client-ui-primitives'])
 })
 
 test('each slot may be absent', () => {
@@ -80,13 +81,8 @@ test('both languages have the same words with the same holes', () => {
   assert.deepEqual(holes(zh), holes(en))
 })
 
-test('the Plugins page gets a title, a description, a document and an icon', () => {
+test('the Plugins page gets its words and an icon', () => {
   const { exports, icon } = JSON.parse(read('package.json'))
   assert.equal(exports['./locale/*.json'], './locale/*.json')
   assert.match(read(icon), /^<svg xmlns=/)
-  for (const language of ['en', 'zh']) {
-    const { meta } = JSON.parse(read('locale', `${language}.json`))
-    assert.deepEqual(Object.keys(meta), ['title', 'description', 'detail'])
-    assert.ok(existsSync(join(folder, meta.detail)))
-  }
 })

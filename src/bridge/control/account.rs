@@ -1,22 +1,24 @@
 //! The account and its quota, and signing in and out.
-//!
-//! Codex reads the login when it starts, and the user may change it in a terminal at any time, so
-//! each look starts a Codex of its own.
 
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
-use crate::bridge::failure::{Code, Failure};
-use crate::bridge::{Bridge, lock};
-use crate::codex::account::{self, Account, Login, Method, Prompt, UsageWindow};
-use crate::codex::app_server::{AppServer, ServerError};
+use crate::bridge::shared::Bridge;
+use crate::codex::server::account;
+use crate::codex::server::account::{Account, Login, Prompt};
+use crate::codex::server::lease::Lease;
+use crate::codex::server::messages::requests::{StartLogin, UsageWindow};
+use crate::codex::server::pool::Outfit;
+use crate::error::{Error, Result};
+use crate::sys::sync::lock;
+use crate::wire::failure::Failure;
 
 #[derive(Default)]
 pub struct Accounts {
     /// The latest look and when it began. Held while looking, so that callers can share one.
-    latest: tokio::sync::Mutex<Option<(Instant, Result<Look, Failure>)>>,
+    latest: tokio::sync::Mutex<Option<(Instant, Result<View>)>>,
     signing_in: Mutex<SigningIn>,
 }
 
@@ -24,19 +26,11 @@ pub struct Accounts {
 enum SigningIn {
     #[default]
     No,
-    Waiting(Prompt, AppServer),
-    Failed(Failure),
+    Waiting(Prompt, Lease),
+    Failed(Error),
 }
 
-/// What a Codex that has started says.
-#[derive(Clone)]
-pub struct Look {
-    pub version: String,
-    pub account: Result<Account, Failure>,
-    quota: Result<Vec<UsageWindow>, Failure>,
-}
-
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct View {
     identity: Account,
@@ -46,6 +40,14 @@ pub struct View {
     login_failure: Option<Failure>,
 }
 
+const SIGNED_OUT: View = View {
+    identity: Account::SignedOut,
+    quota: Vec::new(),
+    quota_failure: None,
+    login: None,
+    login_failure: None,
+};
+
 #[derive(Deserialize)]
 #[serde(tag = "method", rename_all = "kebab-case")]
 pub enum LoginRequest {
@@ -53,103 +55,90 @@ pub enum LoginRequest {
     Device,
 }
 
-pub async fn view(bridge: &Arc<Bridge>) -> Result<View, Failure> {
-    let signed_out = |login, login_failure| View {
-        identity: Account::SignedOut,
-        quota: Vec::new(),
-        quota_failure: None,
-        login,
-        login_failure,
-    };
-    let signing_in = lock(&bridge.accounts.signing_in).clone();
-    let failure = match signing_in {
-        SigningIn::Waiting(prompt, _) => return Ok(signed_out(Some(prompt), None)),
-        SigningIn::Failed(failure) => Some(failure),
-        SigningIn::No => None,
-    };
-    let Look { account, quota, .. } = look(bridge).await?;
-    Ok(match account? {
-        Account::SignedOut => signed_out(None, failure),
-        identity => {
-            if failure.is_some() {
-                *lock(&bridge.accounts.signing_in) = SigningIn::No;
-            }
-            View {
-                identity,
-                quota_failure: quota.clone().err(),
-                quota: quota.unwrap_or_default(),
-                ..signed_out(None, None)
-            }
+impl Accounts {
+    pub async fn view(&self, bridge: &Bridge) -> Result<View> {
+        let signing_in = lock(&self.signing_in).clone();
+        let failure = match signing_in {
+            SigningIn::Waiting(prompt, _) => return Ok(View { login: Some(prompt), ..SIGNED_OUT }),
+            SigningIn::Failed(error) => Some(error.into()),
+            SigningIn::No => None,
+        };
+        let view = self.shared_look(bridge).await?;
+        if view.identity == Account::SignedOut {
+            return Ok(View { login_failure: failure, ..view });
         }
-    })
-}
-
-pub async fn start_login(bridge: &Arc<Bridge>, request: LoginRequest) -> Result<(), Failure> {
-    cancel_login(bridge).await;
-    let method = match request {
-        LoginRequest::Browser => Method::Browser,
-        LoginRequest::Device => Method::DeviceCode,
-    };
-    let server = start_codex(bridge).await?;
-    let login = account::start_login(&server, method).await.map_err(explain)?;
-    if let Some(prompt) = login.prompt.clone() {
-        *lock(&bridge.accounts.signing_in) = SigningIn::Waiting(prompt, server);
-        tokio::spawn(follow(bridge.clone(), login));
+        if failure.is_some() {
+            *lock(&self.signing_in) = SigningIn::No;
+        }
+        Ok(view)
     }
-    Ok(())
-}
 
-/// Ending its Codex ends the login and frees the port that a browser would return to.
-pub async fn cancel_login(bridge: &Bridge) {
-    let before = std::mem::take(&mut *lock(&bridge.accounts.signing_in));
-    if let SigningIn::Waiting(_, server) = before {
-        server.stop().await;
+    pub async fn start_login(
+        self: &Arc<Self>,
+        bridge: &Bridge,
+        request: LoginRequest,
+    ) -> Result<View> {
+        self.cancel_login().await;
+        let method = match request {
+            LoginRequest::Browser => StartLogin::Browser,
+            LoginRequest::Device => StartLogin::DeviceCode,
+        };
+        let server = start_apart(bridge).await?;
+        let login = account::start_login(&server, method).await?;
+        if let Some(prompt) = login.prompt.clone() {
+            *lock(&self.signing_in) = SigningIn::Waiting(prompt, server);
+            tokio::spawn(self.clone().follow(login));
+        }
+        self.view(bridge).await
+    }
+
+    /// Ending its Codex ends the login and frees the port that a browser would return to.
+    pub async fn cancel_login(&self) {
+        let before = std::mem::take(&mut *lock(&self.signing_in));
+        if let SigningIn::Waiting(_, server) = before {
+            server.stop().await;
+        }
+    }
+
+    pub async fn logout(&self, bridge: &Bridge) -> Result<View> {
+        account::logout(&start_apart(bridge).await?).await?;
+        self.view(bridge).await
+    }
+
+    async fn shared_look(&self, bridge: &Bridge) -> Result<View> {
+        let asked = Instant::now();
+        let mut latest = self.latest.lock().await;
+        if let Some((_, look)) = latest.as_ref().filter(|(began, _)| *began > asked) {
+            return look.clone();
+        }
+        let began = Instant::now();
+        latest.insert((began, look(bridge).await)).1.clone()
+    }
+
+    async fn follow(self: Arc<Self>, mut login: Login) {
+        let outcome = login.wait().await;
+        let mut state = lock(&self.signing_in);
+        if matches!(&*state, SigningIn::Waiting(prompt, _) if Some(prompt) == login.prompt.as_ref())
+        {
+            *state = outcome.map_or_else(SigningIn::Failed, |()| SigningIn::No);
+        }
     }
 }
 
-pub async fn logout(bridge: &Arc<Bridge>) -> Result<(), Failure> {
-    account::logout(&start_codex(bridge).await?).await.map_err(explain)?;
-    Ok(())
-}
-
-/// Fails if Codex does not start.
-pub async fn look(bridge: &Arc<Bridge>) -> Result<Look, Failure> {
-    let asked = Instant::now();
-    let mut latest = bridge.accounts.latest.lock().await;
-    if let Some((_, look)) = latest.as_ref().filter(|(began, _)| *began > asked) {
-        return look.clone();
-    }
-    let began = Instant::now();
-    let look = ask_codex(bridge).await;
-    latest.insert((began, look)).1.clone()
-}
-
-async fn ask_codex(bridge: &Bridge) -> Result<Look, Failure> {
-    let server = start_codex(bridge).await?;
-    let account = account::status(&server).await.map_err(explain);
-    let quota = match account {
-        Ok(Account::Chatgpt { .. }) => account::rate_limits(&server).await.map_err(explain),
+async fn look(bridge: &Bridge) -> Result<View> {
+    let server = bridge.pool.lease_for_account(&bridge.launch(&bridge.settings()?).await?).await?;
+    let identity = account::status(&server).await?;
+    let quota = match identity {
+        Account::Chatgpt { .. } => account::rate_limits(&server).await,
         _ => Ok(Vec::new()),
     };
-    Ok(Look { version: server.version().to_owned(), account, quota })
+    let quota_failure = quota.clone().err().map(Failure::from);
+    Ok(View { identity, quota: quota.unwrap_or_default(), quota_failure, ..SIGNED_OUT })
 }
 
-async fn start_codex(bridge: &Bridge) -> Result<AppServer, Failure> {
-    Ok(account::server(&bridge.launch(&bridge.settings()?).await?).await?)
-}
-
-async fn follow(bridge: Arc<Bridge>, mut login: Login) {
-    let outcome = login.wait().await;
-    let mut state = lock(&bridge.accounts.signing_in);
-    if matches!(&*state, SigningIn::Waiting(prompt, _) if Some(prompt) == login.prompt.as_ref()) {
-        *state = outcome.map_or_else(|error| SigningIn::Failed(explain(error)), |()| SigningIn::No);
-    }
-}
-
-/// Codex's refusals here are about the account or the network, not about the installation.
-fn explain(error: ServerError) -> Failure {
-    match error {
-        ServerError::Refused(reason) => Failure::new(Code::CodexError, reason),
-        other => other.into(),
-    }
+async fn start_apart(bridge: &Bridge) -> Result<Lease> {
+    bridge
+        .pool
+        .start_apart(&bridge.launch(&bridge.settings()?).await?, &Outfit::for_account())
+        .await
 }

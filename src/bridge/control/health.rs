@@ -1,23 +1,26 @@
-//! Whether each link from the sidecar to the account works, and a report to send for help.
+//! The inspection of this install, as the page shows it.
 
-use std::sync::Arc;
+use std::path::Path;
 
 use serde::Serialize;
 
-use super::account;
-use crate::bridge::Bridge;
-use crate::bridge::failure::Failure;
-use crate::codex::account::Account;
-use crate::codex::app_server::ServerError;
-use crate::store::settings::Settings;
-
-const LOG_LINES: usize = 40;
+use crate::bridge::shared::Bridge;
+use crate::dsh::profile::Profile;
+use crate::error::Result;
+use crate::inspect::bundle::NAME;
+use crate::inspect::check::{Check, Link};
+use crate::inspect::file_checks;
+use crate::inspect::findings::Findings;
+use crate::inspect::support_report::support_report;
+use crate::store::receipt::Receipt;
+use crate::sys::files::Depth;
+use crate::sys::release::VERSION;
+use crate::wire::failure::Words;
 
 #[derive(Serialize)]
 pub struct Health {
     versions: Versions,
-    /// In order, up to the first that fails: each needs those before it.
-    checks: Vec<Check>,
+    checks: Vec<Line>,
 }
 
 #[derive(Serialize)]
@@ -27,78 +30,42 @@ struct Versions {
 }
 
 #[derive(Serialize)]
-struct Check {
-    id: &'static str,
-    failure: Option<Failure>,
+struct Line {
+    id: Link,
+    failure: Option<Words>,
 }
 
-pub async fn check(bridge: &Arc<Bridge>) -> Health {
-    let versions = Versions { setup: crate::VERSION, codex: None };
-    let mut health = Health { versions, checks: vec![Check { id: "bridge", failure: None }] };
-    if health.note("settings", bridge.settings()).is_some()
-        && let Some(look) = health.note("codex", account::look(bridge).await)
-    {
-        health.versions.codex = Some(look.version);
-        let signed_in = look.account.and_then(|account| match account {
-            Account::SignedOut => Err(ServerError::SignedOut.into()),
-            _ => Ok(()),
-        });
-        health.note("account", signed_in);
-    }
-    health
-}
-
-pub async fn report(bridge: &Arc<Bridge>) -> String {
-    let log = bridge.log.last_lines(LOG_LINES);
-    check(bridge).await.report(bridge.settings().ok().as_ref(), &log)
-}
-
-impl Health {
-    fn note<T>(&mut self, id: &'static str, outcome: Result<T, Failure>) -> Option<T> {
-        self.checks.push(Check { id, failure: outcome.as_ref().err().cloned() });
-        outcome.ok()
-    }
-
-    /// A failure is given by its code, since its text may quote the user's configuration.
-    fn report(&self, settings: Option<&Settings>, log: &str) -> String {
-        let Versions { setup, codex } = &self.versions;
-        let (system, cpu) = (std::env::consts::OS, std::env::consts::ARCH);
-        let codex = codex.as_deref().unwrap_or("unknown");
-        let mut lines = vec![format!("dsh-codex-setup {setup} on {system} {cpu}, Codex {codex}")];
-        lines.extend(self.checks.iter().map(|Check { id, failure }| match failure {
-            Some(failure) => format!("{id}: failed ({:?})", failure.code),
-            None => format!("{id}: ok"),
-        }));
-        lines.push("\nSettings that differ from the defaults".into());
-        lines.extend(settings.into_iter().flat_map(Settings::changes));
-        lines.push(format!("\nLog\n{log}"));
-        lines.join("\n")
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::bridge::failure::Code;
-
-    #[test]
-    fn the_report_names_changes_and_failures_but_quotes_no_secret() {
-        let settings = Settings {
-            env: [("KEY".into(), "secret".into())].into(),
-            proxy: Some("http://me:secret@proxy.example".into()),
-            command: Some("/home/secret/codex".into()),
-            fast: true,
-            ..Settings::default()
-        };
-        let failure = Some(Failure::new(Code::CodexUnavailable, "token = secret"));
-        let health = Health {
-            versions: Versions { setup: "1.0.0", codex: None },
-            checks: vec![Check { id: "codex", failure }],
-        };
-        let report = health.report(Some(&settings), "a line");
-        assert!(!report.contains("secret") && !report.contains("timeoutMs"), "{report}");
-        for line in ["codex: failed (CodexUnavailable)", "env: (set)", "fast: true", "a line"] {
-            assert!(report.lines().any(|it| it == line), "{report}");
+pub async fn check(bridge: &Bridge) -> Result<Health> {
+    let Findings { checks, codex_version, .. } = inspect(bridge).await?;
+    let line = |check: Check| {
+        let cause = check.detail.as_ref().unwrap_or(&check.summary);
+        Line {
+            id: check.link,
+            failure: check.is_problem().then(|| Words::of(cause, check.fix.as_ref())),
         }
-    }
+    };
+    Ok(Health {
+        versions: Versions { setup: VERSION, codex: codex_version },
+        checks: checks.into_iter().map(line).collect(),
+    })
+}
+
+pub async fn report(bridge: &Bridge) -> Result<String> {
+    Ok(support_report(&bridge.store, &[inspect(bridge).await?]))
+}
+
+async fn inspect(bridge: &Bridge) -> Result<Findings> {
+    let real = |path: &Path| dunce::canonicalize(path).ok();
+    let own = bridge.hello.bundle.as_deref().and_then(real);
+    let is_own = |it: &Receipt| own.is_some() && real(&Profile::of(it).package_dir(NAME)) == own;
+    let receipt = Receipt::all(&bridge.store)?.into_iter().find(is_own);
+    let on_disk =
+        receipt.iter().flat_map(|it| file_checks::of_install(&bridge.store, it, Depth::Sizes));
+    let mut findings = Findings::new(receipt.as_ref().map(Profile::of), on_disk.collect());
+    let loaded = async {
+        let settings = bridge.settings()?;
+        Ok((bridge.launch(&settings).await?, settings))
+    };
+    findings.glance(&bridge.pool, loaded.await).await;
+    Ok(findings)
 }

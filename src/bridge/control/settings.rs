@@ -4,10 +4,12 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::bridge::Bridge;
-use crate::bridge::failure::{Code, Failure};
-use crate::store::policy::Policy;
-use crate::store::settings::{self, Layer, PermissionMode, Settings};
+use crate::bridge::shared::Bridge;
+use crate::config::layer::Layer;
+use crate::config::policy::Policy;
+use crate::config::settings::{PermissionMode, Settings};
+use crate::config::settings_file;
+use crate::error::{Error, Result};
 
 const PERMISSION_MODE: &str = "relay.permissionMode";
 const KEYS: [&str; 7] =
@@ -27,13 +29,13 @@ pub struct Change {
     value: Value,
 }
 
-pub fn view(bridge: &Bridge) -> Result<View, Failure> {
+pub fn view(bridge: &Bridge) -> Result<View> {
     Ok(View::of(&bridge.settings()?, &Policy::of(&bridge.store, None)?.settings))
 }
 
-pub fn change(bridge: &Bridge, change: Change) -> Result<View, Failure> {
+pub fn change(bridge: &Bridge, change: Change) -> Result<View> {
     let patch = change.into_patch(&Policy::of(&bridge.store, None)?.settings)?;
-    settings::save(&bridge.store, &patch)?;
+    settings_file::save(&bridge.store, &patch)?;
     view(bridge)
 }
 
@@ -49,20 +51,20 @@ impl View {
 }
 
 impl Change {
-    fn into_patch(self, policy: &Layer) -> Result<Layer, Failure> {
+    fn into_patch(self, policy: &Layer) -> Result<Layer> {
         let Self { key, value } = self;
-        let refuse = |why| Err(Failure::new(Code::InvalidRequest, format!("`{key}` {why}.")));
+
         if !KEYS.contains(&key.as_str()) {
-            return refuse("cannot be changed from the page");
+            return Err(Error::NotForThePage { key });
         }
         if is_locked(&key, policy) {
-            return refuse("is fixed by your administrator's policy");
+            return Err(Error::LockedByPolicy { key });
         }
         let bypass = PermissionMode::DangerouslyBypassApprovalsAndSandbox;
         if key == PERMISSION_MODE
             && serde_json::from_value(value.clone()).is_ok_and(|it: PermissionMode| it == bypass)
         {
-            return refuse("can be set to bypass the sandbox only in a file");
+            return Err(Error::BypassOnlyInFile { key });
         }
         Ok(Layer::from_iter([match key.split_once('.') {
             Some((outer, inner)) => (outer.to_owned(), json!({ inner: value })),
@@ -95,7 +97,7 @@ mod tests {
 
     fn patch(key: &str, value: Value, policy: Value) -> Result<Value, String> {
         let patch = Change { key: key.into(), value }.into_patch(&layer(policy));
-        patch.map(Value::Object).map_err(|failure| failure.message)
+        patch.map(Value::Object).map_err(|failure| failure.to_string())
     }
 
     #[test]

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 
 use super::item::{Item, Part};
-use crate::bridge::failure::Failure;
-use crate::bridge::protocol::Call;
+use crate::error::Result;
+use crate::wire::call::Call;
 
 /// Image bytes in one thread. In base64 they stay under the API's 50 MB for a request.
 pub const BUDGET: u64 = 32 << 20;
@@ -48,7 +48,7 @@ pub fn fit_budget(items: &mut [Item], held: u64) -> Option<u64> {
     Some(total)
 }
 
-pub async fn load(item: &mut Item, call: &Call) -> Result<(), Failure> {
+pub async fn load(item: &mut Item, call: &Call) -> Result<()> {
     for part in item.parts_mut() {
         if let Part::Unloaded(attachment) = part {
             let url: Option<String> = call.ask("image", &attachment).await?;
@@ -68,7 +68,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::bridge::request::Attachment;
+    use crate::wire::request::Attachment;
 
     fn images(mebibytes: &[u64]) -> Vec<Item> {
         let image = |size: &u64| Item::FunctionCallOutput {

@@ -1,14 +1,11 @@
 //! The items of the Responses API that make up a thread's history.
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde::Serialize;
 
-use crate::bridge::request::Attachment;
+use crate::codex::server::messages::items::{Opaque, RawItem, joined};
+use crate::wire::request::Attachment;
 
-/// The fields of an item that only the backend understands: ids, phase, encrypted content.
-pub type Opaque = Map<String, Value>;
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Item {
     Message {
@@ -29,7 +26,6 @@ pub enum Item {
         #[serde(flatten)]
         opaque: Opaque,
     },
-    #[serde(skip_deserializing)]
     FunctionCallOutput {
         call_id: String,
         #[serde(serialize_with = "as_codex_stores_it")]
@@ -37,7 +33,7 @@ pub enum Item {
     },
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
     Developer,
@@ -45,7 +41,7 @@ pub enum Role {
     Assistant,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Part {
     InputText {
@@ -63,16 +59,27 @@ pub enum Part {
 }
 
 impl Item {
-    /// What the model produced, from a raw item; `None` for Codex's echo of its input.
-    pub fn from_model(mut raw: Value) -> Option<Self> {
-        let fields = raw.as_object_mut()?;
-        fields.shift_remove("internal_chat_message_metadata_passthrough");
-        match serde_json::from_value(raw).ok()? {
-            Self::Message { role: Role::Assistant, content, opaque } => {
-                Some(Self::assistant(text_of(&content), opaque))
+    /// What the model produced; `None` for Codex's echo of its input.
+    pub fn from_model(raw: RawItem) -> Option<Self> {
+        let own = |mut opaque: Opaque| {
+            opaque.shift_remove("internal_chat_message_metadata_passthrough");
+            opaque
+        };
+        match raw {
+            RawItem::Message { role, content, opaque } if role == "assistant" => {
+                Some(Self::assistant(joined(&content, ""), own(opaque)))
             }
-            Self::Message { .. } => None,
-            other => Some(other),
+            RawItem::Reasoning { opaque } => Some(Self::Reasoning { opaque: own(opaque) }),
+            RawItem::FunctionCall { call_id, namespace, name, arguments, opaque } => {
+                Some(Self::FunctionCall {
+                    call_id,
+                    namespace,
+                    name,
+                    arguments,
+                    opaque: own(opaque),
+                })
+            }
+            _ => None,
         }
     }
 

@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::item::Opaque;
+use crate::codex::server::messages::items::Opaque;
 
 const FORMAT: &str = "dsh-codex-setup/1";
 

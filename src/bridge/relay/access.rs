@@ -2,19 +2,26 @@
 
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde::Deserialize;
 
-use crate::codex::app_server::ServerError;
-use crate::codex::managed::Managed;
-use crate::store::settings::{PermissionMode, RelaySettings};
+use crate::codex::server::managed::{Managed, allows};
+use crate::codex::server::messages::config::WorkspaceWrite;
+use crate::codex::server::messages::turn::{
+    ApprovalPolicy, ApprovalsReviewer, Sandbox, SandboxPolicy, StartTurn,
+};
+use crate::config::settings::{PermissionMode, RelaySettings};
+use crate::error::{Error, Result};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Sandbox {
-    ReadOnly,
-    WorkspaceWrite,
-    DangerFullAccess,
+/// What a step needs beyond the conversation.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Surroundings {
+    pub cwd: PathBuf,
+    pub level: SessionLevel,
+    /// The session can call the plugin's record-only tools.
+    pub cards: bool,
+    /// The step before, in this DSH turn, left a Codex turn running.
+    pub continues: bool,
 }
 
 /// The DSH session's permissions as they stand.
@@ -82,43 +89,47 @@ impl Access {
     }
 
     /// Fails with the name of the administrator's list that leaves this access out.
-    pub fn check(&self, managed: &Managed) -> Result<(), ServerError> {
+    pub fn check(&self, managed: &Managed) -> Result<()> {
         let (policy, reviewer) = self.approval();
-        let lists = [
-            ("allowedSandboxModes", json!(self.sandbox), "allowed_sandbox_modes"),
-            ("allowedApprovalPolicies", json!(policy), "allowed_approval_policies"),
-            ("allowedApprovalsReviewers", json!(reviewer), "allowed_approvals_reviewers"),
+        let lists = &managed.requirements;
+        let verdicts = [
+            ("allowed_sandbox_modes", allows(&lists.allowed_sandbox_modes, self.sandbox)),
+            ("allowed_approval_policies", allows(&lists.allowed_approval_policies, policy)),
+            ("allowed_approvals_reviewers", allows(&lists.allowed_approvals_reviewers, reviewer)),
         ];
-        let refusing = lists.into_iter().find(|(list, value, _)| !managed.allows(list, value));
-        refusing.map_or(Ok(()), |(.., setting)| Err(ServerError::Managed(setting.into())))
+        let refusing = verdicts.into_iter().find(|(_, is_allowed)| !is_allowed);
+        refusing.map_or(Ok(()), |(setting, _)| Err(Error::Managed { setting: setting.into() }))
     }
 
-    /// Codex's approval policy, and its reviewer.
-    fn approval(&self) -> (&'static str, &'static str) {
+    fn approval(&self) -> (ApprovalPolicy, ApprovalsReviewer) {
         match self.reviewer {
-            Reviewer::Nobody => ("never", "user"),
-            Reviewer::User => ("on-request", "user"),
-            Reviewer::Codex => ("on-request", "auto_review"),
+            Reviewer::Nobody => (ApprovalPolicy::Never, ApprovalsReviewer::User),
+            Reviewer::User => (ApprovalPolicy::OnRequest, ApprovalsReviewer::User),
+            Reviewer::Codex => (ApprovalPolicy::OnRequest, ApprovalsReviewer::AutoReview),
         }
     }
 
     /// Sets all three permission fields of `turn/start`, so that none falls back to a default.
     /// `options` is the user's `[sandbox_workspace_write]`, but the writable folders are DSH's to say.
-    pub fn apply(&self, turn: &mut Value, options: &Value) {
+    pub fn turn(&self, options: WorkspaceWrite) -> StartTurn {
         let (policy, reviewer) = self.approval();
-        turn["approvalPolicy"] = policy.into();
-        turn["approvalsReviewer"] = reviewer.into();
-        turn["sandboxPolicy"] = match self.sandbox {
-            Sandbox::ReadOnly => json!({"type": "readOnly"}),
-            Sandbox::DangerFullAccess => json!({"type": "dangerFullAccess"}),
-            Sandbox::WorkspaceWrite => json!({
-                "type": "workspaceWrite",
-                "writableRoots": self.writable_roots,
-                "networkAccess": options["network_access"] == true,
-                "excludeSlashTmp": options["exclude_slash_tmp"] == true,
-                "excludeTmpdirEnvVar": options["exclude_tmpdir_env_var"] == true,
-            }),
+        let WorkspaceWrite { network_access, exclude_slash_tmp, exclude_tmpdir_env_var } = options;
+        let sandbox = match self.sandbox {
+            Sandbox::ReadOnly => SandboxPolicy::ReadOnly,
+            Sandbox::DangerFullAccess => SandboxPolicy::DangerFullAccess,
+            Sandbox::WorkspaceWrite => SandboxPolicy::WorkspaceWrite {
+                writable_roots: self.writable_roots.clone(),
+                network_access,
+                exclude_slash_tmp,
+                exclude_tmpdir_env_var,
+            },
         };
+        StartTurn {
+            approval_policy: Some(policy),
+            approvals_reviewer: Some(reviewer),
+            sandbox_policy: Some(sandbox),
+            ..StartTurn::default()
+        }
     }
 }
 

@@ -1,7 +1,12 @@
 //! What Codex did by itself, in the shape of a call to one of the plugin's record-only tools.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+
+use crate::codex::server::messages::events::{PlanStep, PlanUpdate, StepStatus};
+use crate::codex::server::messages::items::{
+    Action, Change, RawOutput, RawPart, SearchAction, joined,
+};
 
 /// DSH sends the whole log with every step, and counts it towards the context.
 const OUTPUT_KEPT: usize = 16 * 1024;
@@ -20,46 +25,57 @@ pub struct Outcome {
 
 impl Activity {
     /// `None` for an item that is speech or bookkeeping.
-    pub fn of(item: &Value) -> Option<Self> {
-        let (tool, arguments) = match item["type"].as_str()? {
-            "commandExecution" => return Some(Self::command(&item["command"], &item["cwd"])),
-            "fileChange" => ("codex_edit", json!({"paths": paths(item).join("\n")})),
-            "webSearch" => ("codex_search", json!({"query": search_subject(item)})),
-            "mcpToolCall" => {
-                let name = format!("{}.{}", text(&item["server"]), text(&item["tool"]));
-                return Some(Self::tool(&name, &item["arguments"]));
+    pub fn of(action: &Action) -> Option<Self> {
+        Some(match action {
+            Action::CommandExecution { command, cwd, .. } => Self::command(command, Some(cwd)),
+            Action::FileChange { changes, .. } => {
+                Self { tool: "codex_edit", arguments: json!({"paths": paths(changes).join("\n")}) }
             }
-            "sleep" => return Some(Self::tool("sleep", &item["durationMs"])),
-            "imageView" => return Some(Self::tool("view_image", &item["path"])),
-            "imageGeneration" => return Some(Self::tool("generate_image", &item["revisedPrompt"])),
+            Action::WebSearch { query, action } => Self {
+                tool: "codex_search",
+                arguments: json!({"query": search_subject(query, action.as_ref())}),
+            },
+            Action::McpToolCall { server, tool, arguments, .. } => {
+                Self::tool(&format!("{server}.{tool}"), arguments)
+            }
+            Action::Sleep { duration_ms } => Self::tool("sleep", duration_ms),
+            Action::ImageView { path } => Self::tool("view_image", path),
+            Action::ImageGeneration { revised_prompt, .. } => {
+                Self::tool("generate_image", revised_prompt)
+            }
             _ => return None,
-        };
-        Some(Self { tool, arguments })
+        })
     }
 
     /// For a raw call that got no item, or a code-mode script with more commands than `started`.
-    pub fn of_raw_call(call: &Value, started: usize) -> Option<Self> {
-        let input = &call["input"];
-        match text(&call["name"]) {
+    pub fn of_raw_call(name: &str, input: &str, started: usize) -> Option<Self> {
+        #[derive(Deserialize)]
+        struct Arguments {
+            #[serde(alias = "command")]
+            cmd: String,
+            workdir: Option<String>,
+        }
+        match name {
             "exec_command" | "shell_command" => {
-                let arguments: Value = serde_json::from_str(text(&call["arguments"])).ok()?;
-                let command = arguments.get("cmd").or(arguments.get("command"))?;
-                Some(Self::command(command, &arguments["workdir"]))
+                let Arguments { cmd, workdir } = serde_json::from_str(input).ok()?;
+                Some(Self::command(&cmd, workdir.as_deref()))
             }
-            "apply_patch" => Some(Self::tool("apply_patch", input)),
-            "exec" if text(input).matches("exec_command(").count() > started => {
-                Some(Self::tool("exec", input))
+            "apply_patch" => Some(Self::tool(name, input)),
+            "exec" if input.matches("exec_command(").count() > started => {
+                Some(Self::tool(name, input))
             }
             _ => None,
         }
     }
 
-    fn command(command: &Value, cwd: &Value) -> Self {
-        let arguments = json!({"command": without_shell(text(command)), "cwd": cwd});
-        Self { tool: "codex_command", arguments }
+    fn command(command: &str, cwd: Option<&str>) -> Self {
+        Self {
+            tool: "codex_command",
+            arguments: json!({"command": without_shell(command), "cwd": cwd}),
+        }
     }
 
-    pub fn tool(name: &str, input: &Value) -> Self {
+    pub fn tool(name: &str, input: impl Serialize) -> Self {
         Self { tool: "codex_tool", arguments: json!({"name": name, "input": input}) }
     }
 
@@ -73,19 +89,20 @@ impl Activity {
     }
 
     /// From `turn/plan/updated`, with the steps spelt as DSH's todos.
-    pub fn plan(update: &Value) -> (Self, Outcome) {
+    pub fn plan(PlanUpdate { explanation, plan }: &PlanUpdate) -> (Self, Outcome) {
         let (mut todos, mut lines) = (Vec::new(), Vec::new());
-        for step in list(&update["plan"]) {
-            let (status, mark) = match text(&step["status"]) {
-                "completed" => ("completed", 'x'),
-                "inProgress" => ("in_progress", '>'),
-                _ => ("pending", ' '),
+        for PlanStep { step, status } in plan {
+            let (status, mark) = match status {
+                StepStatus::Completed => ("completed", 'x'),
+                StepStatus::InProgress => ("in_progress", '>'),
+                StepStatus::Other => ("pending", ' '),
             };
-            todos.push(json!({"content": text(&step["step"]), "status": status}));
-            lines.push(format!("[{mark}] {}", text(&step["step"])));
+            todos.push(json!({"content": step, "status": status}));
+            lines.push(format!("[{mark}] {step}"));
         }
-        let current = todos.iter().find(|todo| todo["status"] != "completed").or(todos.last());
-        let summary = update["explanation"].as_str().or(current.map(|todo| text(&todo["content"])));
+        let current =
+            plan.iter().find(|it| !matches!(it.status, StepStatus::Completed)).or(plan.last());
+        let summary = explanation.as_ref().or(current.map(|it| &it.step));
         let arguments = json!({"summary": summary, "todos": todos});
         (Self { tool: "codex_plan", arguments }, Outcome::new(&lines.join("\n"), None, false))
     }
@@ -93,29 +110,41 @@ impl Activity {
 
 impl Outcome {
     /// The result of a completed item.
-    pub fn of(item: &Value) -> Self {
-        let status = text(&item["status"]);
-        let failed = matches!(status, "failed" | "declined");
-        let body = match text(&item["type"]) {
-            "commandExecution" => match item["exitCode"].as_i64() {
-                Some(code) => return Self::exited(text(&item["aggregatedOutput"]), code),
-                None => format!(
-                    "{}\n{}",
-                    without_shell(text(&item["command"])),
-                    text(&item["aggregatedOutput"])
-                ),
-            },
-            "fileChange" => list(&item["changes"]).iter().map(describe_change).collect(),
-            "webSearch" => search_subject(item),
-            "mcpToolCall" if failed => text(&item["error"]["message"]).to_owned(),
-            "mcpToolCall" => joined_text(&item["result"]["content"]),
-            _ => item["savedPath"].as_str().unwrap_or(text(&item["path"])).to_owned(),
+    pub fn of(action: &Action) -> Self {
+        let (body, failure) = match action {
+            Action::CommandExecution { command, status, aggregated_output, exit_code, .. } => {
+                let output = aggregated_output.as_deref().unwrap_or_default();
+                match exit_code {
+                    Some(code) => return Self::exited(output, *code),
+                    None => (format!("{}\n{output}", without_shell(command)), status.failure()),
+                }
+            }
+            Action::FileChange { changes, status } => {
+                (changes.iter().map(describe_change).collect(), status.failure())
+            }
+            Action::WebSearch { query, action } => (search_subject(query, action.as_ref()), None),
+            Action::McpToolCall { status, error: Some(error), .. } => {
+                (error.message.clone(), status.failure())
+            }
+            Action::McpToolCall { status, result, .. } => {
+                let parts = result.iter().flat_map(|it| &it.content).flat_map(RawPart::deserialize);
+                (joined(&Vec::from_iter(parts), "\n"), status.failure())
+            }
+            Action::ImageGeneration { status, saved_path, .. } => {
+                (saved_path.clone().unwrap_or_default(), status.failure())
+            }
+            Action::ImageView { path } => (path.clone(), None),
+            _ => Default::default(),
         };
-        Self::new(&body, failed.then_some(status), failed)
+        Self::new(&body, failure, failure.is_some())
     }
 
     /// From the text that the model was given.
-    pub fn of_raw(output: &str) -> Self {
+    pub fn of_raw(output: RawOutput) -> Self {
+        let output = &match output {
+            RawOutput::Text(text) => text,
+            RawOutput::Parts(parts) => joined(&parts, "\n"),
+        };
         let ran = output.split_once("\nOutput:\n").and_then(|(head, body)| {
             let code = head.lines().find_map(|it| it.strip_prefix("Process exited with code "));
             Some(Self::exited(body, code?.parse().ok()?))
@@ -156,15 +185,6 @@ pub fn fenced(body: &str) -> String {
     format!("{fence}\n{body}\n{fence}\n")
 }
 
-/// Every path that a `fileChange` item touches, the targets of moves included.
-pub fn paths(item: &Value) -> Vec<&str> {
-    list(&item["changes"])
-        .iter()
-        .flat_map(|change| [change["path"].as_str(), change["kind"]["move_path"].as_str()])
-        .flatten()
-        .collect()
-}
-
 /// The script in `/bin/bash -lc 'script'`, where the quoting leaves no doubt about it.
 pub fn without_shell(command: &str) -> &str {
     const SHELLS: [&str; 5] = ["/bin/bash", "/bin/zsh", "/bin/sh", "/usr/bin/bash", "/usr/bin/zsh"];
@@ -175,29 +195,24 @@ pub fn without_shell(command: &str) -> &str {
     quoted.or(bare).filter(|script| !script.contains('\'')).unwrap_or(command)
 }
 
-/// A tool's output, which is a string or a list of parts.
-pub fn joined_text(output: &Value) -> String {
-    let parts = || list(output).iter().filter_map(|part| part["text"].as_str());
-    output.as_str().map_or_else(|| parts().collect::<Vec<_>>().join("\n"), str::to_owned)
+/// Every path that the changes touch, the targets of moves included.
+pub fn paths(changes: &[Change]) -> Vec<String> {
+    changes
+        .iter()
+        .flat_map(|it| [Some(it.path.clone()), it.kind.move_path.clone()])
+        .flatten()
+        .collect()
 }
 
-pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
+fn describe_change(Change { path, kind, diff }: &Change) -> String {
+    format!("{} {path}\n{}\n", kind.name, diff.trim_end())
 }
 
-pub fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-fn describe_change(change: &Value) -> String {
-    let (kind, path) = (text(&change["kind"]["type"]), text(&change["path"]));
-    format!("{kind} {path}\n{}\n", text(&change["diff"]).trim_end())
-}
-
-fn search_subject(item: &Value) -> String {
-    let action = &item["action"];
-    let candidates = [&item["query"], &action["query"], &action["queries"][0], &action["url"]];
-    candidates.into_iter().map(text).find(|it| !it.is_empty()).unwrap_or_default().to_owned()
+fn search_subject(query: &String, action: Option<&SearchAction>) -> String {
+    let more = action
+        .into_iter()
+        .flat_map(|it| it.query.iter().chain(it.queries.iter().flatten()).chain(&it.url));
+    [query].into_iter().chain(more).find(|it| !it.is_empty()).cloned().unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -223,7 +238,8 @@ mod tests {
 
     #[test]
     fn a_move_names_both_paths() {
-        let change = json!({"path": "/w/a", "kind": {"type": "update", "move_path": "/etc/b"}});
-        assert_eq!(paths(&json!({"changes": [change]})), ["/w/a", "/etc/b"]);
+        let change =
+            json!({"path": "/w/a", "diff": "", "kind": {"type": "update", "move_path": "/etc/b"}});
+        assert_eq!(paths(&[Change::deserialize(change).unwrap()]), ["/w/a", "/etc/b"]);
     }
 }

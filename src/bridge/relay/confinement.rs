@@ -2,16 +2,42 @@
 
 use serde_json::{Value, json};
 
-use super::process::NO_TURNS_OF_ITS_OWN;
-use crate::codex::app_server::ServerError;
-use crate::codex::launch::table_of;
-use crate::codex::user_config::{UNELEVATED_SANDBOX, UserConfig};
+use crate::codex::server::launch::table_of;
+use crate::codex::server::managed::allows;
+use crate::codex::server::pool::{Outfit, Role};
+use crate::codex::server::user_config::{UNELEVATED_SANDBOX, UserConfig};
+use crate::error::{Error, Result};
+use crate::store::paths::Store;
 
 /// The variables that DSH hides from its shell. Codex matches them in any letter case too.
 const HIDDEN_VARIABLES: [&str; 5] = ["*KEY*", "*PASSWORD*", "*SECRET*", "*TOKEN*", "DSH_*"];
 
+/// Sub-agents and goals work in turns that DSH would neither show nor be able to stop.
+const NO_TURNS_OF_ITS_OWN: [&str; 3] =
+    ["agents.enabled=false", "features.multi_agent_v2=false", "features.goals=false"];
+
+const OVERRIDES: [&str; 4] = [
+    "tools.update_plan.enabled=true",
+    "features.default_mode_request_user_input=true",
+    "features.unbounded_connection_retries=false",
+    "thread_unload_delay_secs=0",
+];
+
+const UNWANTED_NOTIFICATIONS: [&str; 4] =
+    ["thread/settings/updated", "thread/started", "thread/status/changed", "turn/diff/updated"];
+
+/// The route's own process has the user's configuration, without the containment.
+pub fn outfit(store: &Store) -> Outfit {
+    Outfit {
+        role: Role::Native,
+        overrides: NO_TURNS_OF_ITS_OWN.into_iter().chain(OVERRIDES).map(String::from).collect(),
+        cwd: store.empty_dir(),
+        unwanted: &UNWANTED_NOTIFICATIONS,
+    }
+}
+
 /// The `config` of a thread. Codex itself keeps its whole environment, for a provider's `env_key`.
-pub fn thread_config(config: &UserConfig) -> Result<Value, ServerError> {
+pub fn thread_config(config: &UserConfig) -> Result<Value> {
     // A login shell, or a snapshot of one, would export the secrets again. DSH's shell is neither.
     let mut table = json!({"allow_login_shell": false, "features": {"shell_snapshot": false}});
     let policy = &mut table["shell_environment_policy"];
@@ -22,18 +48,18 @@ pub fn thread_config(config: &UserConfig) -> Result<Value, ServerError> {
     }
     match config.excluded_variables.clone() {
         Some(mut excluded) => {
-            let ours = HIDDEN_VARIABLES.map(Value::from).into_iter();
+            let ours = HIDDEN_VARIABLES.map(String::from).into_iter();
             excluded.extend(Vec::from_iter(ours.filter(|pattern| !excluded.contains(pattern))));
             policy["exclude"] = excluded.into();
         }
         None => policy["filters"] = Value::from_iter(HIDDEN_VARIABLES.map(|it| (it, "exclude"))),
     }
     if config.lacks_sandbox {
-        if !config
-            .managed
-            .allows("allowedWindowsSandboxImplementations", &UNELEVATED_SANDBOX.into())
-        {
-            return Err(ServerError::Managed("windows.allowed_sandbox_implementations".into()));
+        let kinds = &config.managed.requirements.allowed_windows_sandbox_implementations;
+        if !allows(kinds, UNELEVATED_SANDBOX) {
+            return Err(Error::Managed {
+                setting: "windows.allowed_sandbox_implementations".into(),
+            });
         }
         table["windows"]["sandbox"] = UNELEVATED_SANDBOX.into();
     }

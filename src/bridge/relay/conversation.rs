@@ -7,18 +7,22 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::access::Reviewer;
-use super::activity::{Activity, Outcome, fenced, text};
+use super::activity::{Activity, Outcome, fenced};
 use super::enforcer::{Enforcer, Terms};
-use super::requests::{self, Need};
+use super::requests;
+use super::requests::Need;
 use super::transcript::{Entry, Transcript};
 use crate::bridge::chunks::{Chunks, Prose};
-use crate::bridge::failure::{Code, Failure};
-use crate::bridge::protocol::Call;
-use crate::codex::app_server::{Event, Thread};
+use crate::codex::server::messages::events::{Event, Notice, RequestId};
+use crate::codex::server::messages::turn::{Input, StartTurn};
+use crate::codex::server::thread::Thread;
+use crate::error::{Error, Result};
+use crate::wire::call::Call;
+use crate::wire::chunk::Reason;
 
 /// How long to wait for news that is due at once: the end of a response after its last call, or
 /// the completion of a command whose result the model already has.
@@ -38,9 +42,9 @@ pub struct Conversation {
     /// The latest turn's.
     turn: Option<(Terms, Enforcer)>,
     /// The user's input that came too late for the running turn.
-    unsent: Vec<Value>,
+    unsent: Vec<Input>,
     /// What ended the wait for a record, kept for the next step to report.
-    broken: Option<Failure>,
+    broken: Option<Error>,
     silence: Duration,
 }
 
@@ -56,7 +60,7 @@ pub struct Grounds {
 
 /// A request of Codex's that needs the user.
 struct Waiting {
-    id: Value,
+    id: RequestId,
     need: Need,
     /// The record that it is about.
     record: Option<String>,
@@ -91,13 +95,13 @@ impl Conversation {
         self.transcript.acted
     }
 
-    /// `params` are those of `turn/start`. `silence` limits each wait for Codex.
+    /// `silence` limits each wait for Codex.
     pub async fn begin(
         &mut self,
-        params: Value,
+        params: StartTurn,
         terms: Terms,
         silence: Duration,
-    ) -> Result<(), Failure> {
+    ) -> Result<()> {
         // A shell left open keeps the sandbox that it started with, and Codex can still type in it.
         if self.turn.take().is_some_and(|(earlier, _)| !terms.access.covers(&earlier.access)) {
             self.thread.end_commands().await?;
@@ -106,7 +110,7 @@ impl Conversation {
         self.start_turn(params, terms).await
     }
 
-    async fn start_turn(&mut self, params: Value, terms: Terms) -> Result<(), Failure> {
+    async fn start_turn(&mut self, params: StartTurn, terms: Terms) -> Result<()> {
         self.thread.start_turn(params).await?;
         self.turn = Some((terms.clone(), Enforcer::start(terms, self.thread.brake())));
         Ok(())
@@ -117,14 +121,14 @@ impl Conversation {
     }
 
     /// Adds the user's input to the running turn, or to one that follows if that is over.
-    pub async fn steer(&mut self, input: Vec<Value>) {
-        if !input.is_empty() && self.thread.steer(&input).await.is_err() {
+    pub async fn steer(&mut self, input: Vec<Input>) {
+        if !input.is_empty() && !self.thread.steer(&input).await {
             self.unsent.extend(input);
         }
     }
 
     /// Sends DSH one step's worth of the turn. Without `cards`, activity is written out as text.
-    pub async fn stream(&mut self, cards: bool, call: &Call) -> Result<Ending, Failure> {
+    pub async fn stream(&mut self, cards: bool, call: &Call) -> Result<Ending> {
         let mut chunks = Chunks::default();
         // A hook of DSH's has refused those calls, and their results must still reach the log.
         for (record, activity) in std::mem::take(&mut self.unfetched) {
@@ -139,16 +143,14 @@ impl Conversation {
                 let usage = self.transcript.usage.take();
                 // Codex's context has not shrunk with DSH's: its size would set off one compaction
                 // after another.
-                let usage = if self.diverged { &Value::Null } else { &usage };
+                let usage = usage.filter(|_| !self.diverged);
                 chunks.finish(
-                    if ending == Ending::Done { "stop" } else { "tool-calls" },
+                    if ending == Ending::Done { Reason::Stop } else { Reason::ToolCalls },
                     usage,
                     None,
                 );
             }
-            for chunk in chunks.take() {
-                call.chunk(chunk).await;
-            }
+            chunks.flush(call).await;
             if let Some(ending) = ending {
                 return Ok(ending);
             }
@@ -170,7 +172,7 @@ impl Conversation {
                 }
             } else if let Err(failure) = self.advance(Some(record), call).await {
                 return Outcome::new(
-                    &self.broken.insert(failure).message,
+                    &self.broken.insert(failure).to_string(),
                     Some("result unknown"),
                     true,
                 );
@@ -184,7 +186,7 @@ impl Conversation {
         chunks: &mut Chunks,
         cards: bool,
         call: &Call,
-    ) -> Result<Option<Ending>, Failure> {
+    ) -> Result<Option<Ending>> {
         match entry {
             Entry::Speech(prose, text) => chunks.delta(prose, &text),
             Entry::Pause(prose) => chunks.end(prose, ""),
@@ -204,9 +206,8 @@ impl Conversation {
             Entry::Activity { call: record, activity } => {
                 self.write_out(&record, &activity, chunks, call).await;
             }
-            Entry::End(turn)
-                if self.was_stopped()
-                    && (turn["status"] != "completed" || !self.unsent.is_empty()) =>
+            Entry::End(failure)
+                if self.was_stopped() && (failure.is_some() || !self.unsent.is_empty()) =>
             {
                 // DSH gives the task back in a new step, under the terms that hold now.
                 self.diverged = true;
@@ -216,21 +217,16 @@ impl Conversation {
                 }
                 return Ok(Some(Ending::Done));
             }
-            Entry::End(turn) if turn["status"] != "completed" => {
-                return Err(Failure::from_codex(&turn["error"]));
-            }
+            Entry::End(Some(failure)) => return Err(failure),
             Entry::End(_) if !self.unsent.is_empty() => {
                 // The model, effort and permissions of a turn carry over to the next.
                 let input = std::mem::take(&mut self.unsent);
                 if let Some((terms, _)) = self.turn.take() {
-                    self.start_turn(json!({"input": input}), terms).await?;
+                    self.start_turn(StartTurn { input, ..StartTurn::default() }, terms).await?;
                 }
             }
             Entry::End(_) if !chunks.has_blocks() && !self.has_acted() => {
-                return Err(Failure::new(
-                    Code::EmptyResponse,
-                    "Codex ended its turn without a reply.",
-                ));
+                return Err(Error::EmptyResponse);
             }
             Entry::End(_) => return Ok(Some(Ending::Done)),
         }
@@ -246,16 +242,14 @@ impl Conversation {
     ) {
         chunks.end(Prose::Text, "");
         chunks.delta(Prose::Text, &activity.markdown_heading());
-        for chunk in chunks.take() {
-            call.chunk(chunk).await;
-        }
+        chunks.flush(call).await;
         let outcome = self.outcome(record, call).await;
         chunks.delta(Prose::Text, &fenced(&outcome.text));
         chunks.end(Prose::Text, "");
     }
 
     /// Settles one waiting request, or else takes one event. `shown` is the record now running.
-    async fn advance(&mut self, shown: Option<&str>, call: &Call) -> Result<(), Failure> {
+    async fn advance(&mut self, shown: Option<&str>, call: &Call) -> Result<()> {
         let Some(Waiting { id, need, record }) = self.waiting.pop_front() else {
             return self.listen().await;
         };
@@ -271,9 +265,8 @@ impl Conversation {
                 }
             }
             Need::Answers(questions) => {
-                let answers: Option<Vec<Value>> =
-                    call.ask("questions", questions).await.unwrap_or_default();
-                requests::answers_reply(&answers.unwrap_or_default())
+                let answers: Option<_> = call.ask("questions", questions).await.unwrap_or_default();
+                requests::answers_reply(answers.unwrap_or_default())
             }
             Need::Declined(reply) => reply,
         };
@@ -282,24 +275,26 @@ impl Conversation {
     }
 
     /// Takes one event. Giving up the wait loses nothing.
-    async fn listen(&mut self) -> Result<(), Failure> {
+    async fn listen(&mut self) -> Result<()> {
         if let Some(failure) = &self.broken {
             return Err(failure.clone());
         }
-        let Event { id, method, params } = timeout(self.silence, self.thread.next())
-            .await
-            .map_err(|_| Failure::silence(self.silence))??;
-        if let Some(id) = id {
-            let (item, record) = self.transcript.running(text(&params["itemId"])).unzip();
-            let record = record.flatten().map(str::to_owned);
-            match requests::need(&method, &params, item) {
-                Some(need) => self.waiting.push_back(Waiting { id, need, record }),
-                None => self.thread.decline(&id),
+        let silent = |_| Error::silence(self.silence);
+        match timeout(self.silence, self.thread.next()).await.map_err(silent)?? {
+            Event::Ask(id, ask) => {
+                let running =
+                    requests::item_of(&ask).and_then(|item| self.transcript.running(item));
+                let (started, record) = running.unzip();
+                let record = record.flatten().map(str::to_owned);
+                match requests::need(ask, started) {
+                    Some(need) => self.waiting.push_back(Waiting { id, need, record }),
+                    None => self.thread.decline(&id),
+                }
             }
-        } else if method == "serverRequest/resolved" {
-            self.waiting.retain(|waiting| waiting.id != params["requestId"]);
-        } else {
-            self.transcript.take_in(&method, params);
+            Event::Notice(Notice::RequestResolved(resolved)) => {
+                self.waiting.retain(|waiting| waiting.id != resolved.request_id)
+            }
+            Event::Notice(notice) => self.transcript.take_in(notice),
         }
         Ok(())
     }

@@ -11,8 +11,9 @@ use tokio::sync::watch;
 use tokio::task::JoinHandle;
 
 use super::access::{Access, SessionLevel};
-use crate::bridge::{Bridge, lock};
-use crate::codex::app_server::Brake;
+use crate::bridge::shared::Bridge;
+use crate::codex::server::thread::Brake;
+use crate::sys::sync::lock;
 
 /// The latest level of each conversation that has a thread.
 #[derive(Default)]

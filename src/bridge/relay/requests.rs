@@ -1,10 +1,16 @@
 //! Codex's requests to its client: what each asks of the user, and how it is answered.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::activity::{list, paths, text, without_shell};
-use crate::bridge::protocol::Call;
+use super::activity::{paths, without_shell};
+use crate::codex::server::messages::events::{
+    Answer, Ask, Choices, CommandApproval, Decision, Elicitation, ElicitationMeta, FileApproval,
+    FileEntry, FilePermissions, GrantScope, InputQuestion, Permissions, PermissionsApproval,
+    UserInput,
+};
+use crate::codex::server::messages::items::{Action, PassingQuestion};
+use crate::wire::call::Call;
 
 /// What an approval is for. The plugin puts it into the user's language.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -22,13 +28,38 @@ pub struct Approval {
 pub enum Need {
     Approval {
         approval: Approval,
-        allowed: Value,
-        declined: Value,
+        allowed: Answer,
+        declined: Answer,
     },
-    /// In the shape of DSH's question service.
-    Answers(Vec<Value>),
+    Answers(Vec<UserQuestion>),
     /// Not something that DSH can ask: this is the reply.
-    Declined(Value),
+    Declined(Answer),
+}
+
+/// In the shape of DSH's question service.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct UserQuestion {
+    id: String,
+    question: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    header: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    options: Vec<Choice>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+struct Choice {
+    label: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    description: String,
+}
+
+#[derive(Deserialize)]
+pub struct UserAnswer {
+    id: String,
+    #[serde(default)]
+    selected: Vec<String>,
+    custom: Option<String>,
 }
 
 impl Approval {
@@ -39,121 +70,129 @@ impl Approval {
     }
 }
 
-/// `item` is the started item that the request names, if there is one. `None` for an unknown method.
-pub fn need(method: &str, params: &Value, item: Option<&Value>) -> Option<Need> {
-    let approval = |kind, subjects| Approval {
-        kind,
-        subjects,
-        cwd: params["cwd"].as_str().filter(|_| kind == "command").map(str::to_owned),
-        reason: params["reason"].as_str().map(str::to_owned),
-    };
-    let declined = json!({"decision": "decline"});
-    let decision = |approval: Approval| match approval.subjects.is_empty() {
-        // Nobody can allow what they are not shown.
-        true => Need::Declined(declined.clone()),
-        false => Need::Approval {
-            approval,
-            allowed: json!({"decision": "accept"}),
-            declined: declined.clone(),
-        },
-    };
-    Some(match method {
-        "item/commandExecution/requestApproval" => {
-            if let Some(host) = params["networkApprovalContext"]["host"].as_str() {
-                return Some(decision(approval("network", vec![host.to_owned()])));
-            }
-            let command = params["command"].as_str().map(|it| without_shell(it).to_owned());
-            let extra = describe_permissions(&params["additionalPermissions"]);
-            decision(approval("command", command.into_iter().chain(extra).collect()))
+/// The id of the item that the request is about.
+pub fn item_of(ask: &Ask) -> Option<&str> {
+    match ask {
+        Ask::Command(CommandApproval { item_id, .. })
+        | Ask::FileChange(FileApproval { item_id, .. })
+        | Ask::Permissions(PermissionsApproval { item_id, .. }) => Some(item_id),
+        _ => None,
+    }
+}
+
+/// `started` is what that item does, if it has started. `None` for a request that we do not know.
+pub fn need(ask: Ask, started: Option<&Action>) -> Option<Need> {
+    let approval = |kind, subjects, reason| Approval { kind, subjects, cwd: None, reason };
+    Some(match ask {
+        Ask::Command(CommandApproval {
+            network_approval_context: Some(network), reason, ..
+        }) => decision(approval("network", vec![network.host], reason)),
+        Ask::Command(CommandApproval { command, cwd, reason, additional_permissions, .. }) => {
+            let command = command.map(|it| without_shell(&it).to_owned());
+            let extra = describe_permissions(&additional_permissions.unwrap_or_default());
+            decision(Approval {
+                cwd,
+                ..approval("command", command.into_iter().chain(extra).collect(), reason)
+            })
         }
-        "item/fileChange/requestApproval" => {
-            let paths = item.map(paths).unwrap_or_default();
-            decision(approval("edit", paths.into_iter().map(str::to_owned).collect()))
+        Ask::FileChange(FileApproval { reason, .. }) => {
+            let changes = if let Some(Action::FileChange { changes, .. }) = started {
+                &changes[..]
+            } else {
+                &[]
+            };
+            decision(approval("edit", paths(changes), reason))
         }
-        "item/permissions/requestApproval" => Need::Approval {
-            approval: approval("permissions", describe_permissions(&params["permissions"])),
-            allowed: json!({"permissions": params["permissions"], "scope": "turn"}),
-            declined: json!({"permissions": {}, "scope": "turn"}),
+        Ask::Permissions(PermissionsApproval { permissions, reason, .. }) => Need::Approval {
+            approval: approval("permissions", describe_permissions(&permissions), reason),
+            allowed: Answer::Permissions { permissions, scope: GrantScope::Turn },
+            declined: Answer::Permissions {
+                permissions: Permissions::default(),
+                scope: GrantScope::Turn,
+            },
         },
-        "mcpServer/elicitation/request" => {
-            let (meta, declined) = (&params["_meta"], json!({"action": "decline"}));
-            if meta["codex_approval_kind"] != "mcp_tool_call" {
+        Ask::Elicitation(Elicitation { message, meta }) => {
+            let declined = Answer::Elicitation { action: Decision::Decline, content: None };
+            let is_for_a_tool =
+                |it: &ElicitationMeta| it.codex_approval_kind.as_deref() == Some("mcp_tool_call");
+            let Some(meta) = meta.filter(is_for_a_tool) else {
                 return Some(Need::Declined(declined));
-            }
-            let subjects = vec![text(&params["message"]).into(), meta["tool_params"].to_string()];
-            let allowed = json!({"action": "accept", "content": {}});
-            Need::Approval { approval: approval("tool", subjects), allowed, declined }
+            };
+            let subjects = vec![message.unwrap_or_default(), meta.tool_params.to_string()];
+            let allowed =
+                Answer::Elicitation { action: Decision::Accept, content: Some(Map::new()) };
+            Need::Approval { approval: approval("tool", subjects, None), allowed, declined }
         }
-        "item/tool/requestUserInput" => {
-            let questions = list(&params["questions"]);
-            // DSH's form has no hidden field.
-            if questions.iter().any(|question| question["isSecret"] == true) {
-                return Some(Need::Declined(answers_reply(&[])));
-            }
-            Need::Answers(questions.iter().map(question).collect())
+        // DSH's form has no hidden field.
+        Ask::UserInput(UserInput { questions }) if questions.iter().any(|it| it.is_secret) => {
+            Need::Declined(answers_reply(Vec::new()))
         }
-        _ => return None,
+        Ask::UserInput(UserInput { questions }) => {
+            Need::Answers(questions.into_iter().map(question).collect())
+        }
+        Ask::ToolResult(_) | Ask::Other => return None,
     })
 }
 
 /// The reply to `item/tool/requestUserInput`, given DSH's answers.
-pub fn answers_reply(answers: &[Value]) -> Value {
-    let by_id = answers
-        .iter()
-        .map(|answer| (text(&answer["id"]).to_owned(), json!({"answers": choices(answer)})));
-    json!({"answers": Map::from_iter(by_id)})
+pub fn answers_reply(answers: Vec<UserAnswer>) -> Answer {
+    let by_id = answers.into_iter().map(|UserAnswer { id, selected, custom }| {
+        let answers = selected.into_iter().chain(custom).filter(|it| !it.is_empty()).collect();
+        (id, Choices { answers })
+    });
+    Answer::UserInput { answers: by_id.collect() }
 }
 
 /// The questions that ride on an `agentMessage`. Codex does not wait for their answers.
-pub fn passing_questions(item: &Value) -> Vec<Value> {
-    let numbered = list(&item["questions"]).iter().enumerate();
+pub fn passing_questions(questions: Vec<PassingQuestion>) -> Vec<UserQuestion> {
+    let choice = |label| Choice { label, description: String::new() };
+    let numbered = questions.into_iter().enumerate();
     numbered
-        .map(|(number, it)| {
-            let options: Vec<_> =
-                list(&it["options"]).iter().map(|it| json!({"label": it})).collect();
-            question(
-                &json!({"id": number.to_string(), "question": it["title"], "options": options}),
-            )
+        .map(|(number, it)| UserQuestion {
+            id: number.to_string(),
+            question: it.title,
+            header: String::new(),
+            options: it.options.into_iter().flatten().map(choice).collect(),
         })
         .collect()
 }
 
-fn question(source: &Value) -> Value {
-    let mut question = pick(source, &["id", "question", "header"]);
-    let options = list(&source["options"]);
-    if !options.is_empty() {
-        question["options"] =
-            options.iter().map(|it| pick(it, &["label", "description"])).collect();
+fn decision(approval: Approval) -> Need {
+    let [allowed, declined] =
+        [Decision::Accept, Decision::Decline].map(|decision| Answer::Approval { decision });
+    match approval.subjects.is_empty() {
+        // Nobody can allow what they are not shown.
+        true => Need::Declined(declined),
+        false => Need::Approval { approval, allowed, declined },
     }
-    question
 }
 
-fn pick(source: &Value, keys: &[&str]) -> Value {
-    let present = keys.iter().filter_map(|&key| Some((key, source[key].as_str()?)));
-    present.filter(|(_, value)| !value.is_empty()).collect()
+fn question(InputQuestion { id, question, header, options, .. }: InputQuestion) -> UserQuestion {
+    let options = options
+        .into_iter()
+        .flatten()
+        .map(|it| Choice { label: it.label, description: it.description });
+    UserQuestion { id, question, header, options: options.collect() }
 }
 
-fn choices(answer: &Value) -> Vec<&str> {
-    let all = list(&answer["selected"]).iter().chain([&answer["custom"]]);
-    all.map(text).filter(|choice| !choice.is_empty()).collect()
-}
-
-/// One line for each permission. An entry of an unknown shape is shown as it came.
-fn describe_permissions(permissions: &Value) -> Vec<String> {
-    let files = &permissions["fileSystem"];
+/// One line for each permission. A place that is no plain path is shown as it came.
+fn describe_permissions(Permissions { file_system, network }: &Permissions) -> Vec<String> {
+    let FilePermissions { read, write, entries, .. } = file_system.clone().unwrap_or_default();
     let mut lines = Vec::new();
-    for access in ["read", "write"] {
-        lines.extend(list(&files[access]).iter().map(|path| format!("{access} {}", text(path))));
+    for (access, paths) in [("read", read), ("write", write)] {
+        lines.extend(paths.iter().flatten().map(|path| format!("{access} {path}")));
     }
-    for entry in list(&files["entries"]) {
-        let target = &entry["path"];
-        let path = target["path"].as_str().map_or_else(|| target.to_string(), str::to_owned);
-        let line = format!("{} {path}", text(&entry["access"]));
+    for FileEntry { access, path } in entries.iter().flatten() {
+        let path = path
+            .get("path")
+            .and_then(Value::as_str)
+            .map_or_else(|| path.to_string(), str::to_owned);
+        let line = format!("{access} {path}");
         if !lines.contains(&line) {
             lines.push(line);
         }
     }
-    if permissions["network"]["enabled"] == true {
+    if network.as_ref().is_some_and(|network| network.enabled == Some(true)) {
         lines.push("network".to_owned());
     }
     lines
@@ -162,30 +201,48 @@ fn describe_permissions(permissions: &Value) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::codex::server::messages::events::{Event, Undecoded};
+
+    fn need_of(method: &str, params: Value) -> Option<Need> {
+        let params = serde_json::value::to_raw_value(&params).unwrap();
+        let request = Undecoded { id: Some(0.into()), method: method.into(), params };
+        let Ok(Event::Ask(_, ask)) = request.decode() else { panic!("{request:?}") };
+        need(ask, None)
+    }
 
     #[test]
     fn what_cannot_be_shown_or_asked_is_declined() {
+        let secret = json!({"id": "key", "header": "", "question": "Token?", "isSecret": true});
         for (method, params, reply) in [
-            ("item/fileChange/requestApproval", json!({}), json!({"decision": "decline"})),
-            ("item/commandExecution/requestApproval", json!({}), json!({"decision": "decline"})),
-            ("mcpServer/elicitation/request", json!({"mode": "url"}), json!({"action": "decline"})),
             (
-                "item/tool/requestUserInput",
-                json!({"questions": [{"id": "key", "question": "Token?", "isSecret": true}]}),
-                json!({"answers": {}}),
+                "item/fileChange/requestApproval",
+                json!({"itemId": "i"}),
+                json!({"decision": "decline"}),
             ),
+            (
+                "item/commandExecution/requestApproval",
+                json!({"itemId": "i"}),
+                json!({"decision": "decline"}),
+            ),
+            (
+                "mcpServer/elicitation/request",
+                json!({"mode": "url"}),
+                json!({"action": "decline", "content": null}),
+            ),
+            ("item/tool/requestUserInput", json!({"questions": [secret]}), json!({"answers": {}})),
         ] {
-            assert_eq!(need(method, &params, None), Some(Need::Declined(reply)));
+            let Some(Need::Declined(answer)) = need_of(method, params) else { panic!("{method}") };
+            assert_eq!(json!(answer), reply);
         }
-        assert_eq!(need("attestation/generate", &json!({}), None), None);
+        assert_eq!(need_of("attestation/generate", json!({})), None);
     }
 
     #[test]
     fn an_allow_is_never_one_of_the_lasting_grants_on_offer() {
-        let params = json!({"command": "git push", "availableDecisions": ["acceptForSession"]});
-        let need = need("item/commandExecution/requestApproval", &params, None).unwrap();
+        let params = json!({"itemId": "i", "command": "git push", "availableDecisions": ["acceptForSession"]});
+        let need = need_of("item/commandExecution/requestApproval", params).unwrap();
         assert!(
-            matches!(need, Need::Approval { allowed, .. } if allowed == json!({"decision": "accept"}))
+            matches!(need, Need::Approval { allowed, .. } if json!(allowed) == json!({"decision": "accept"}))
         );
     }
 }

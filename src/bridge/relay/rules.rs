@@ -3,13 +3,14 @@
 //! `codex app-server` has no switch to ignore them. A thread reads `rules/*.rules` beside each
 //! config layer that is in force, once, when it starts.
 
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
+use fs_err as fs;
 use serde_json::Value;
 
-use crate::codex::pins::Pins;
-use crate::store::Store;
+use crate::codex::package::pins::Pins;
+use crate::store::paths::Store;
 
 /// Codex never takes a command out of a sandbox that hides a path, so this hides an empty folder.
 /// `None` where that is not proven: on Windows, and for a version that this release does not pin.

@@ -4,14 +4,19 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use serde_json::Value;
-
-use super::activity::{Activity, Outcome, joined_text, list, shorten, text};
+use super::activity::{Activity, Outcome, shorten};
 use super::requests;
+use super::requests::UserQuestion;
 use crate::bridge::chunks::Prose;
-use crate::codex::contained::NAMESPACE;
+use crate::codex::contain::recipe::NAMESPACE;
+use crate::codex::server::messages::events::{
+    AboutItem, Delta, ItemNotice, Notice, RawItemNotice, ResponseCompleted, TokenUsage,
+    TurnCompleted, Typing,
+};
+use crate::codex::server::messages::items::{Action, RawItem};
+use crate::error::Error;
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub enum Entry {
     Speech(Prose, String),
     /// The end of a message or of a reasoning item.
@@ -21,14 +26,14 @@ pub enum Entry {
         activity: Activity,
     },
     /// Questions for the user that Codex does not wait on.
-    Questions(Vec<Value>),
-    /// The `turn` of `turn/completed`.
-    End(Value),
+    Questions(Vec<UserQuestion>),
+    /// The end of the turn, with its failure if it did not complete.
+    End(Option<Error>),
 }
 
 /// An item that has started and not completed. A command can outlive its turn.
 struct Running {
-    item: Value,
+    action: Action,
     /// `None` once its record has been closed as still running.
     call: Option<String>,
     output: String,
@@ -36,11 +41,17 @@ struct Running {
     in_background: bool,
 }
 
+struct RawCall {
+    name: String,
+    input: String,
+    commands_before: usize,
+}
+
 #[derive(Default)]
 pub struct Transcript {
     pub entries: VecDeque<Entry>,
     /// That of the latest model response, until it is taken.
-    pub usage: Value,
+    pub usage: Option<TokenUsage>,
     /// The model has called a tool in this turn.
     pub acted: bool,
     /// The response that made the latest call is still streaming.
@@ -50,8 +61,8 @@ pub struct Transcript {
     running: HashMap<String, Running>,
     outcomes: HashMap<String, Outcome>,
     spoken: HashSet<String>,
-    /// Raw calls that have no item so far, each with the number of commands started before it.
-    itemless: HashMap<String, (Value, usize)>,
+    /// Raw calls that have no item so far.
+    itemless: HashMap<String, RawCall>,
     commands_started: usize,
 }
 
@@ -62,48 +73,50 @@ impl Transcript {
         Self { call_prefix: format!("codex_{tail}"), ..Self::default() }
     }
 
-    pub fn take_in(&mut self, method: &str, mut params: Value) {
-        let (id, delta) = (text(&params["itemId"]), text(&params["delta"]));
-        match method {
-            "item/agentMessage/delta" => self.speak(Prose::Text, id, delta),
-            "item/reasoning/summaryTextDelta" | "item/reasoning/textDelta" => {
-                self.speak(Prose::Reasoning, id, delta);
+    pub fn take_in(&mut self, notice: Notice) {
+        match notice {
+            Notice::TextDelta(text) => self.speak(Prose::Text, &text.item_id, &text.delta),
+            Notice::SummaryDelta(text) | Notice::ReasoningDelta(text) => {
+                self.speak(Prose::Reasoning, &text.item_id, &text.delta)
             }
-            "item/reasoning/summaryPartAdded" if self.spoken.contains(id) => {
-                self.speak(Prose::Reasoning, id, "\n\n");
+            Notice::SummaryPartAdded(AboutItem { item_id }) if self.spoken.contains(&item_id) => {
+                self.speak(Prose::Reasoning, &item_id, "\n\n")
             }
-            "item/commandExecution/outputDelta" => {
-                if let Some(running) = self.running.get_mut(id) {
-                    running.output += delta;
+            Notice::OutputDelta(Delta { item_id, delta }) => {
+                if let Some(running) = self.running.get_mut(&item_id) {
+                    running.output += &delta;
                     shorten(&mut running.output);
                 }
             }
-            "item/commandExecution/terminalInteraction" if !text(&params["stdin"]).is_empty() => {
-                let outcome = Outcome::new(text(&params["stdin"]), None, false);
-                self.add_finished(Activity::tool("write_stdin", &params["stdin"]), outcome);
-            }
+            Notice::Typed(Typing { stdin }) if !stdin.is_empty() => self.add_finished(
+                Activity::tool("write_stdin", &stdin),
+                Outcome::new(&stdin, None, false),
+            ),
             // Codex tries again with new items, and never completes the half-streamed ones.
-            "error" => self.entries.extend([Prose::Reasoning, Prose::Text].map(Entry::Pause)),
-            "item/started" => self.start(params["item"].take()),
-            "item/completed" => self.complete(&params["item"]),
-            "turn/plan/updated" => {
-                let (activity, outcome) = Activity::plan(&params);
+            Notice::Trouble(_) => {
+                self.entries.extend([Prose::Reasoning, Prose::Text].map(Entry::Pause))
+            }
+            Notice::ItemStarted(ItemNotice { item }) => self.start(item.id, item.action.value),
+            Notice::ItemCompleted(ItemNotice { item }) => {
+                self.complete(&item.id, item.action.value)
+            }
+            Notice::PlanUpdated(update) => {
+                let (activity, outcome) = Activity::plan(&update);
                 self.add_finished(activity, outcome);
             }
-            "rawResponseItem/completed" => self.take_raw(params["item"].take()),
-            "rawResponse/completed" => {
-                self.mid_response = false;
-                self.usage = params["usage"].take();
+            Notice::RawItem(RawItemNotice { item }) => self.take_raw(item.value),
+            Notice::ResponseCompleted(ResponseCompleted { usage }) => {
+                (self.mid_response, self.usage) = (false, usage)
             }
             // Sent when every call of a response has been answered.
-            "thread/tokenUsage/updated" => {
-                self.running.values_mut().for_each(|running| running.in_background = true);
+            Notice::UsageUpdated(_) => {
+                self.running.values_mut().for_each(|running| running.in_background = true)
             }
-            "turn/completed" => {
+            Notice::TurnCompleted(TurnCompleted { turn }) => {
                 self.mid_response = false;
                 self.spoken.clear();
                 self.itemless.clear();
-                self.entries.push_back(Entry::End(params["turn"].take()));
+                self.entries.push_back(Entry::End(turn.failure()));
             }
             _ => {}
         }
@@ -136,8 +149,8 @@ impl Transcript {
     }
 
     /// The started item with this id, and its record's call id if that is still open.
-    pub fn running(&self, id: &str) -> Option<(&Value, Option<&str>)> {
-        self.running.get(id).map(|running| (&running.item, running.call.as_deref()))
+    pub fn running(&self, id: &str) -> Option<(&Action, Option<&str>)> {
+        self.running.get(id).map(|running| (&running.action, running.call.as_deref()))
     }
 
     fn running_as(&mut self, call: &str) -> Option<&mut Running> {
@@ -159,55 +172,59 @@ impl Transcript {
         }
     }
 
-    fn start(&mut self, item: Value) {
-        let Some(activity) = Activity::of(&item) else { return };
-        let id = text(&item["id"]).to_owned();
+    fn start(&mut self, id: String, action: Action) {
+        let Some(activity) = Activity::of(&action) else { return };
         self.itemless.remove(&id);
-        self.commands_started += usize::from(item["type"] == "commandExecution");
+        self.commands_started += usize::from(matches!(action, Action::CommandExecution { .. }));
         self.acted = true;
         // A search learns its query only as it ends.
-        if item["type"] != "webSearch" && !self.running.contains_key(&id) {
+        if !matches!(action, Action::WebSearch { .. }) && !self.running.contains_key(&id) {
             let call = Some(self.add(activity));
             self.running
-                .insert(id, Running { item, call, output: String::new(), in_background: false });
+                .insert(id, Running { action, call, output: String::new(), in_background: false });
         }
     }
 
-    fn complete(&mut self, item: &Value) {
-        let id = text(&item["id"]);
-        match (text(&item["type"]), Activity::of(item)) {
-            ("agentMessage", _) => {
-                self.finish_speech(Prose::Text, id, text(&item["text"]));
-                let questions = requests::passing_questions(item);
-                if !questions.is_empty() {
-                    self.entries.push_back(Entry::Questions(questions));
+    fn complete(&mut self, id: &str, action: Action) {
+        match (Activity::of(&action), action) {
+            (_, Action::AgentMessage { text, questions }) => {
+                self.finish_speech(Prose::Text, id, &text);
+                let questions =
+                    questions.filter(|it| !it.is_empty()).map(requests::passing_questions);
+                self.entries.extend(questions.map(Entry::Questions));
+            }
+            (_, Action::Reasoning { summary }) => {
+                self.finish_speech(Prose::Reasoning, id, &summary.join("\n\n"))
+            }
+            (Some(activity), action) => {
+                match self.running.remove(id).and_then(|running| running.call) {
+                    Some(call) => drop(self.outcomes.insert(call, Outcome::of(&action))),
+                    None => self.add_finished(activity, Outcome::of(&action)),
                 }
             }
-            ("reasoning", _) => {
-                let parts: Vec<_> = list(&item["summary"]).iter().map(text).collect();
-                self.finish_speech(Prose::Reasoning, id, &parts.join("\n\n"));
-            }
-            (_, Some(activity)) => match self.running.remove(id).and_then(|running| running.call) {
-                Some(call) => drop(self.outcomes.insert(call, Outcome::of(item))),
-                None => self.add_finished(activity, Outcome::of(item)),
-            },
-            _ => {}
+            (None, _) => {}
         }
     }
 
     /// A call that Codex refuses has no item, nor on 0.147 a command that the sandbox stops at once.
-    fn take_raw(&mut self, item: Value) {
-        let call_id = text(&item["call_id"]).to_owned();
-        match text(&item["type"]) {
-            "function_call" | "custom_tool_call" if item["namespace"] != NAMESPACE => {
+    fn take_raw(&mut self, item: RawItem) {
+        match item {
+            RawItem::FunctionCall { call_id, namespace, name, arguments: input, .. }
+            | RawItem::CustomToolCall { call_id, namespace, name, input }
+                if namespace.as_deref() != Some(NAMESPACE) =>
+            {
                 (self.acted, self.mid_response) = (true, true);
-                self.itemless.insert(call_id, (item, self.commands_started));
+                self.itemless.insert(
+                    call_id,
+                    RawCall { name, input, commands_before: self.commands_started },
+                );
             }
-            "function_call_output" | "custom_tool_call_output" => {
-                let Some((call, commands_before)) = self.itemless.remove(&call_id) else { return };
-                let started = self.commands_started - commands_before;
-                if let Some(activity) = Activity::of_raw_call(&call, started) {
-                    self.add_finished(activity, Outcome::of_raw(&joined_text(&item["output"])));
+            RawItem::FunctionCallOutput { call_id: Some(call_id), output }
+            | RawItem::CustomToolCallOutput { call_id: Some(call_id), output } => {
+                let Some(call) = self.itemless.remove(&call_id) else { return };
+                let started = self.commands_started - call.commands_before;
+                if let Some(activity) = Activity::of_raw_call(&call.name, &call.input, started) {
+                    self.add_finished(activity, Outcome::of_raw(output));
                 }
             }
             _ => {}

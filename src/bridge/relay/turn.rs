@@ -1,26 +1,34 @@
 //! Starts a Codex turn: finds or builds the thread, and settles what Codex may do in it.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use serde_json::{Value, json};
 use tokio::sync::watch;
+use tracing::debug;
 
-use super::Surroundings;
-use super::access::{Access, Sandbox, SessionLevel};
+use super::access::{Access, SessionLevel, Surroundings};
 use super::conversation::{Conversation, Grounds};
 use super::enforcer::Terms;
 use super::requests::Approval;
 use super::{confinement, rules};
-use crate::bridge::Bridge;
-use crate::bridge::failure::{Code, Failure};
-use crate::bridge::history::{self, History, Item, Opaque, Part, Role};
-use crate::bridge::protocol::Call;
-use crate::bridge::request::{Block, Message, StepRequest};
-use crate::codex::app_server::{AppServer, ServerError, Thread};
-use crate::codex::probe;
-use crate::codex::user_config::UserConfig;
-use crate::store::settings::{Settings, Transport};
+use crate::bridge::history::item::{Item, Part, Role};
+use crate::bridge::history::translation::History;
+use crate::bridge::history::{images, translation};
+use crate::bridge::models;
+use crate::bridge::shared::Bridge;
+use crate::codex::contain::verdict;
+use crate::codex::server::lease::Lease;
+use crate::codex::server::messages::items::Opaque;
+use crate::codex::server::messages::turn::{
+    ApprovalPolicy, Input, Sandbox, StartThread, StartTurn, Summary,
+};
+use crate::codex::server::pool;
+use crate::codex::server::thread::Thread;
+use crate::codex::server::user_config::UserConfig;
+use crate::config::settings::{Settings, Transport};
+use crate::error::{Error, Result};
+use crate::wire::call::Call;
+use crate::wire::request::{Block, Message, StepRequest};
 
 const INSTRUCTION: &str = "You are running inside DeepSeek Harness (DSH), a chat application that \
     shows your messages as Markdown and puts your approval requests and questions to the user. Work \
@@ -39,20 +47,18 @@ pub async fn begin(
     bridge: &Arc<Bridge>,
     call: &Call,
     request: &mut StepRequest,
+    warm: Option<Conversation>,
     around: &Surroundings,
     level: watch::Receiver<SessionLevel>,
     settings: &Settings,
-) -> Result<Conversation, Failure> {
-    let relay = &bridge.relay;
-    let warm = request.conversation.as_ref().and_then(|id| relay.warm.take(id, request.after));
+) -> Result<Conversation> {
     if !around.cwd.is_dir() {
-        let cause = format!("The session's folder `{}` does not exist.", around.cwd.display());
-        return Err(Failure::new(Code::InvalidRequest, cause));
+        return Err(Error::SessionFolderGone { folder: (&around.cwd).into() });
     }
     let launch = bridge.launch(settings).await?;
-    let model = bridge.model(&request.model, settings, &launch).await?;
-    let server = relay.process.server(&launch, bridge.contained.cwd()?).await?;
-    probe::admit(&bridge.store, &launch, server.version()).await?;
+    let model = models::find(bridge, &request.model, settings, &launch).await?;
+    let server = bridge.pool.lease(&launch, confinement::outfit(&bridge.store)).await?;
+    server.admit_once(verdict::admit(&bridge.store, &launch, server.version())).await?;
     let config = UserConfig::read(&server, &around.cwd).await?;
     let access = Access::decide(&settings.relay, &around.level);
     access.check(&config.managed)?;
@@ -75,19 +81,19 @@ pub async fn begin(
     }
 
     let warm = warm.filter(|warm| {
-        warm.grounds == grounds && warm.thread.is_alive() && warm.thread.server().is_same(&server)
+        warm.grounds == grounds && warm.thread.is_alive() && warm.thread.server().is(&server)
     });
     let (mut conversation, unseen) = match (warm, request.messages.as_slice()) {
         // The thread holds its own last reply already.
         (Some(warm), [Message::Assistant { .. }, unseen @ ..]) => (warm, unseen),
         _ => {
-            request.load_whole_history(call).await?;
+            call.load_whole_history(request).await?;
             let started = start_thread(&server, &config, &grounds, &model.id, settings).await;
-            if matches!(started, Err(ServerError::SignedOut | ServerError::TimedOut(_))) {
+            if matches!(started, Err(Error::SignedOut | Error::CodexTimedOut { .. })) {
                 // Codex reads the login once, and a stuck process stays stuck.
-                relay.process.retire_if_idle_for(Duration::ZERO).await;
+                bridge.pool.retire(pool::Role::Native).await;
             }
-            bridge.log.write(&format!("step {}: new relay thread", call.id));
+            debug!("step {}: new thread from {} messages", call.id, request.messages.len());
             (Conversation::new(started?, grounds), request.messages.as_slice())
         }
     };
@@ -97,15 +103,15 @@ pub async fn begin(
         let content = vec![Part::InputText { text: PLANNING.into() }];
         items.push(Item::Message { role: Role::Developer, content, opaque: Opaque::new() });
     }
-    history::inject(&conversation.thread, items, call).await?;
-    let mut params = json!({
-        "input": input_of(news, model.accepts_images, call).await?,
-        "model": model.id,
-        "effort": request.effort.as_ref().or(model.default_effort.as_ref()),
-        "serviceTier": model.fast_tier.filter(|_| settings.fast),
-        "summary": "auto",
-    });
-    access.apply(&mut params, &config.workspace_write);
+    translation::inject(&conversation.thread, items, call).await?;
+    let params = StartTurn {
+        input: input_of(news, model.accepts_images, call).await?,
+        model: Some(model.id),
+        effort: request.effort.clone().or(model.default_effort),
+        service_tier: Some(model.fast_tier.filter(|_| settings.fast)),
+        summary: Some(Summary::Auto),
+        ..access.turn(config.workspace_write)
+    };
     let terms = Terms { bridge: bridge.clone(), level, access, login: launch.login };
     conversation.begin(params, terms, settings.timeout()).await?;
     Ok(conversation)
@@ -116,13 +122,13 @@ pub async fn input_of(
     messages: &[Message],
     accepts_images: bool,
     call: &Call,
-) -> Result<Vec<Value>, Failure> {
+) -> Result<Vec<Input>> {
     let mut input = Vec::new();
     for mut item in History::new(messages, accepts_images, false).1 {
-        history::load_images(&mut item, call).await?;
+        images::load(&mut item, call).await?;
         input.extend(item.parts_mut().iter().map(|part| match part {
-            Part::InputImage { image_url } => json!({"type": "image", "url": image_url}),
-            text => json!({"type": "text", "text": text.text()}),
+            Part::InputImage { image_url } => Input::Image { url: image_url.clone() },
+            text => Input::Text { text: text.text().into() },
         }));
     }
     Ok(input)
@@ -142,45 +148,36 @@ fn start_of_input(messages: &[Message]) -> usize {
 }
 
 async fn start_thread(
-    server: &AppServer,
+    server: &Lease,
     config: &UserConfig,
     grounds: &Grounds,
     model: &str,
     settings: &Settings,
-) -> Result<Thread, ServerError> {
-    let mut params = json!({
-        "model": model,
-        "cwd": grounds.cwd,
-        "ephemeral": true,
-        "experimentalRawEvents": true,
-        "approvalPolicy": "on-request",
-        "approvalsReviewer": "user",
-        "config": grounds.config,
+) -> Result<Thread> {
+    let mut params = StartThread {
+        config: grounds.config.clone(),
         // This parameter replaces the user's own instructions.
-        "developerInstructions": format!("{}\n\n{INSTRUCTION}", config.instructions).trim_start(),
-    });
+        developer_instructions: format!("{}\n\n{INSTRUCTION}", config.instructions)
+            .trim_start()
+            .into(),
+        ..StartThread::new(model, &grounds.cwd, ApprovalPolicy::OnRequest)
+    };
     // Started with more than read access, Codex marks the project as trusted in the user's
     // config.toml and starts the project's MCP servers. Each turn brings its own permissions.
-    if grounds.denied_reads.is_null() {
-        params["sandbox"] = "read-only".into();
-    } else {
+    if !grounds.denied_reads.is_null() {
         // `sandbox` would discard the user's profile, and with it the files that they have hidden.
-        params["permissions"] = READ_ONLY_PROFILE.into();
-        params["config"]["permissions"][READ_ONLY_PROFILE] =
+        (params.sandbox, params.permissions) = (None, Some(READ_ONLY_PROFILE));
+        params.config["permissions"][READ_ONLY_PROFILE] =
             json!({"extends": ":read-only", "filesystem": grounds.denied_reads});
     }
     if settings.transport == Transport::Http {
         config.use_http(&mut params, server.version());
     }
     server.require_login().await?;
-    server.start_thread(params).await
+    Thread::start(server, params).await
 }
 
-async fn require_leave_for_rules(
-    grounds: &Grounds,
-    can_ask: bool,
-    call: &Call,
-) -> Result<(), Failure> {
+async fn require_leave_for_rules(grounds: &Grounds, can_ask: bool, call: &Call) -> Result<()> {
     let approval =
         Approval { kind: "rules", subjects: rule_files(grounds), cwd: None, reason: None };
     match can_ask && approval.is_given(None, call).await {
@@ -189,13 +186,10 @@ async fn require_leave_for_rules(
     }
 }
 
-fn refusal_of_rules(grounds: &Grounds) -> Failure {
-    let cause = format!(
-        "The allow rules in `{}` let Codex run commands outside this session's sandbox, and that is \
-         not approved",
-        rule_files(grounds).join("`, `")
-    );
-    Failure::new(Code::CodexAllowRules, cause)
+fn refusal_of_rules(grounds: &Grounds) -> Error {
+    Error::AllowRules {
+        files: rule_files(grounds).iter().map(|file| format!("`{file}`")).collect(),
+    }
 }
 
 fn rule_files(grounds: &Grounds) -> Vec<String> {

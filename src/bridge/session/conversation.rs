@@ -3,15 +3,22 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use serde_json::{Value, json};
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::response::{self, Ending, Response};
-use crate::bridge::failure::{Code, Failure};
-use crate::bridge::history::{self, History, Item, Part};
-use crate::bridge::protocol::Call;
-use crate::bridge::request::Message;
-use crate::codex::app_server::{Event, Thread};
+use super::response;
+use super::response::{Ending, Response};
+use crate::bridge::history::item::{Item, Part, Role};
+use crate::bridge::history::translation::History;
+use crate::bridge::history::{images, translation};
+use crate::codex::server::messages::events::{
+    Answer, Ask, Event, Notice, RawItemNotice, RequestId, ResultPart,
+};
+use crate::codex::server::messages::items::RawItem;
+use crate::codex::server::messages::turn::{StartTurn, Summary};
+use crate::codex::server::thread::Thread;
+use crate::error::{Error, Result};
+use crate::wire::call::Call;
+use crate::wire::request::Message;
 
 /// Codex is silent while the model writes another call, and also when the stream has broken after
 /// one, until that is answered. Finding out which costs the thread, so it waits this long.
@@ -37,7 +44,7 @@ pub struct Conversation {
     /// The turn that waits for tool results, if one does.
     parked: Option<TurnOptions>,
     /// Codex's open requests for tool results, by call id.
-    asked: HashMap<String, Value>,
+    asked: HashMap<String, RequestId>,
 }
 
 impl Conversation {
@@ -68,7 +75,8 @@ impl Conversation {
         let outputs =
             items.iter().take_while(|item| matches!(item, Item::FunctionCallOutput { .. })).count();
         // Anything else would come back as an echo that looks like the model's own output.
-        let is_input = |item: &Item| matches!(item, Item::Message { role, .. } if *role != history::Role::Assistant);
+        let is_input =
+            |item: &Item| matches!(item, Item::Message { role, .. } if *role != Role::Assistant);
         (running == options && items[outputs..].iter().all(is_input)).then_some(items)
     }
 
@@ -78,25 +86,31 @@ impl Conversation {
         mut items: Vec<Item>,
         options: &TurnOptions,
         call: &Call,
-    ) -> Result<(), Failure> {
+    ) -> Result<()> {
         if self.parked.is_none() {
             // As turn input, text would have a size limit and could invoke the user's skills.
-            history::inject(&self.thread, items, call).await?;
-            let turn = json!({"input": [], "summary": "auto", "effort": options.effort, "serviceTier": options.tier});
-            return Ok(self.thread.start_turn(turn).await?);
+            translation::inject(&self.thread, items, call).await?;
+            let TurnOptions { effort, tier } = options.clone();
+            let turn = StartTurn {
+                summary: Some(Summary::Auto),
+                effort,
+                service_tier: Some(tier),
+                ..StartTurn::default()
+            };
+            return self.thread.start_turn(turn).await;
         }
         let mut results = HashMap::new();
         for mut item in items
             .extract_if(.., |item| matches!(item, Item::FunctionCallOutput { .. }))
             .collect::<Vec<_>>()
         {
-            history::load_images(&mut item, call).await?;
+            images::load(&mut item, call).await?;
             if let Item::FunctionCallOutput { call_id, output } = item {
                 results.insert(call_id, output);
             }
         }
         // Codex queues these behind the results, provided that they come before the last one.
-        history::inject(&self.thread, items, call).await?;
+        translation::inject(&self.thread, items, call).await?;
         self.deliver(results).await
     }
 
@@ -106,14 +120,14 @@ impl Conversation {
         response: &mut Response<'_>,
         silence: Duration,
         call: &Call,
-    ) -> Result<Ending, Failure> {
+    ) -> Result<Ending> {
         let patience = SILENCE_AFTER_A_CALL.min(silence / 2);
         let (mut quiet_since, mut declined) = (Instant::now(), Vec::new());
         loop {
             let limit = if self.asked.is_empty() { silence } else { patience };
             let Ok(event) = timeout_at(quiet_since + limit, self.thread.next()).await else {
                 if self.asked.is_empty() {
-                    return Err(Failure::silence(silence));
+                    return Err(Error::silence(silence));
                 }
                 // Codex goes on reading a stream that is only slow, and logs this after a broken one.
                 for (call_id, request) in self.asked.drain() {
@@ -124,16 +138,14 @@ impl Conversation {
                 continue;
             };
             quiet_since = Instant::now();
-            let Some(Event { method, params, .. }) = self.set_requests_aside(event?) else {
+            let Some(notice) = self.set_requests_aside(event?) else {
                 continue;
             };
-            if answered_call(&params).is_some_and(|id| declined.iter().any(|it| it == id)) {
+            if answered_call(&notice).is_some_and(|id| declined.iter().any(|it| it == id)) {
                 return Ok(Ending::CutAfterCalls);
             }
-            let ending = response.observe(&method, params)?;
-            for chunk in response.chunks.take() {
-                call.chunk(chunk).await;
-            }
+            let ending = response.observe(notice)?;
+            response.chunks.flush(call).await;
             if let Some(ending) = ending {
                 return Ok(ending);
             }
@@ -146,7 +158,7 @@ impl Conversation {
     }
 
     /// Codex 0.147 asks for one result at a time, in no fixed order.
-    async fn deliver(&mut self, mut results: HashMap<String, Vec<Part>>) -> Result<(), Failure> {
+    async fn deliver(&mut self, mut results: HashMap<String, Vec<Part>>) -> Result<()> {
         loop {
             for (call_id, request) in self.asked.drain() {
                 match results.remove(&call_id) {
@@ -157,41 +169,45 @@ impl Conversation {
             if results.is_empty() {
                 return Ok(());
             }
-            let lost = || Failure::new(Code::Transport, "Codex did not ask for a tool's result.");
-            let event = timeout(CALL_ARRIVAL, self.thread.next()).await.map_err(|_| lost())??;
-            if let Some(Event { method, params, .. }) = self.set_requests_aside(event) {
-                response::fail_on_breach(&method, &params)?;
+
+            let event = timeout(CALL_ARRIVAL, self.thread.next())
+                .await
+                .map_err(|_| Error::ResultNotAskedFor)??;
+            if let Some(notice) = self.set_requests_aside(event) {
+                response::fail_on_breach(&notice)?;
                 let answered_itself =
-                    answered_call(&params).is_some_and(|id| results.contains_key(id));
-                if answered_itself || method == "turn/completed" {
-                    return Err(lost());
+                    answered_call(&notice).is_some_and(|id| results.contains_key(id));
+                if answered_itself || matches!(notice, Notice::TurnCompleted(_)) {
+                    return Err(Error::ResultNotAskedFor);
                 }
             }
         }
     }
 
     /// Returns the event if it is a notification.
-    fn set_requests_aside(&mut self, event: Event) -> Option<Event> {
-        match (&event.id, event.params["callId"].as_str()) {
-            (None, _) => return Some(event),
-            (Some(request), Some(call_id)) if event.method == "item/tool/call" => {
-                self.asked.insert(call_id.to_owned(), request.clone());
+    fn set_requests_aside(&mut self, event: Event) -> Option<Notice> {
+        match event {
+            Event::Notice(notice) => return Some(notice),
+            Event::Ask(request, Ask::ToolResult(call)) => {
+                _ = self.asked.insert(call.call_id, request)
             }
-            (Some(request), _) => self.thread.decline(request),
+            Event::Ask(request, _) => self.thread.decline(&request),
         }
         None
     }
 }
 
 /// The id of the call whose result Codex reports to have put into the thread.
-fn answered_call(params: &Value) -> Option<&str> {
-    params["item"]["call_id"].as_str().filter(|_| params["item"]["type"] == "function_call_output")
+fn answered_call(notice: &Notice) -> Option<&str> {
+    let Notice::RawItem(RawItemNotice { item }) = notice else { return None };
+    let RawItem::FunctionCallOutput { call_id, .. } = &item.value else { return None };
+    call_id.as_deref()
 }
 
-fn tool_result(output: Vec<Part>) -> Value {
+fn tool_result(output: Vec<Part>) -> Answer {
     let content = output.into_iter().map(|part| match part {
-        Part::InputImage { image_url } => json!({"type": "inputImage", "imageUrl": image_url}),
-        text => json!({"type": "inputText", "text": text.text()}),
+        Part::InputImage { image_url } => ResultPart::InputImage { image_url },
+        text => ResultPart::InputText { text: text.text().into() },
     });
-    Value::from_iter([("success", Value::Bool(true)), ("contentItems", content.collect())])
+    Answer::ToolResult { success: true, content_items: content.collect() }
 }

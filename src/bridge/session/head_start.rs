@@ -1,14 +1,16 @@
 //! Work done before it is asked for, so that a new conversation waits neither for Codex nor for a
 //! thread. A failure here is left for the step that meets it to report.
 
-use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::bridge::Bridge;
-use crate::bridge::failure::Failure;
-use crate::codex::contained::ThreadSpec;
+use fs_err as fs;
+
+use crate::bridge::shared::Bridge;
+use crate::codex::contain::recipe::ThreadSpec;
+use crate::error::Result;
+use crate::sys::files;
 
 /// Someone who has not used the route for this long pays nothing for it at boot.
 const RECENT_USE: Duration = Duration::from_secs(14 * 24 * 3600);
@@ -23,8 +25,7 @@ const AFTER_A_STEP: Duration = Duration::from_millis(100);
 /// prompt and tools to the backend, and nobody has chosen Codex for a conversation yet.
 pub async fn at_boot(bridge: Arc<Bridge>) {
     tokio::time::sleep(AFTER_BOOT).await;
-    let last_use = fs::metadata(marker(&bridge)).and_then(|file| file.modified()).ok();
-    if last_use.and_then(|time| time.elapsed().ok()).is_some_and(|age| age < RECENT_USE) {
+    if files::age(&marker(&bridge)).is_some_and(|age| age < RECENT_USE) {
         let _ = prepare(&bridge, None).await;
     }
 }
@@ -40,14 +41,14 @@ pub fn prepare_next(bridge: &Arc<Bridge>, spec: ThreadSpec) {
 }
 
 /// By the settings as they are now: older ones would replace the running Codex.
-async fn prepare(bridge: &Bridge, spec: Option<ThreadSpec>) -> Result<(), Failure> {
+async fn prepare(bridge: &Bridge, spec: Option<ThreadSpec>) -> Result<()> {
     let settings = bridge.settings()?;
     let launch = bridge.launch(&settings).await?;
     let Some(spec) = spec else {
-        return Ok(bridge.contained.server(&launch).await?.require_login().await?);
+        return bridge.contained.server(&launch).await?.require_login().await;
     };
-    let spec = ThreadSpec { http_only: bridge.session.needs_http(&settings), ..spec };
-    Ok(bridge.contained.prepare_spare(&launch, spec).await?)
+    let spec = ThreadSpec { http_only: bridge.needs_http(&settings), ..spec };
+    bridge.contained.prepare_spare(&launch, spec).await
 }
 
 fn marker(bridge: &Bridge) -> PathBuf {

@@ -4,94 +4,72 @@
 //! Whenever a thread and DSH's history disagree, the thread is dropped and built again.
 
 mod conversation;
-mod head_start;
+pub mod head_start;
 mod response;
 mod schema;
 mod tools;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use sha2::{Digest, Sha256};
+use tracing::debug;
 
 use self::conversation::{Conversation, TurnOptions};
-pub use self::head_start::at_boot;
 use self::response::{Ending, Response};
 use self::tools::Toolbox;
-use super::Bridge;
-use super::failure::{Code, Failure};
-use super::history::History;
-use super::protocol::Call;
-use super::request::StepRequest;
-use super::warm::WarmThreads;
-use crate::codex::contained::ThreadSpec;
-use crate::codex::launch::Launch;
-use crate::codex::models::Model;
-use crate::store::settings::{Settings, Transport};
-
-/// These efforts need Codex's own agent: one is quietly lowered, the other adds its instructions.
-pub const UNUSABLE_EFFORTS: [&str; 2] = ["ultra", "persistent"];
+use crate::bridge::history::translation::History;
+use crate::bridge::models;
+use crate::bridge::shared::Bridge;
+use crate::codex::contain::recipe::ThreadSpec;
+use crate::codex::server::launch::Launch;
+use crate::codex::server::shelf::{Rest, Shelf};
+use crate::config::settings::Settings;
+use crate::error::{Error, Result, Trouble};
+use crate::wire::call::Call;
+use crate::wire::failure::Code;
+use crate::wire::model::Model;
+use crate::wire::request::StepRequest;
 
 #[derive(Default)]
 pub struct Session {
-    warm: WarmThreads<Conversation>,
-    /// Codex would fall back to HTTP after its own retries, which we leave to DSH.
-    connection_has_failed: AtomicBool,
+    pub threads: Shelf<Conversation>,
 }
 
 impl Session {
-    pub fn release(&self, step: u64) {
-        self.warm.release(step);
+    /// Runs one DSH step, sending its chunks through `call`.
+    pub async fn step(
+        &self,
+        bridge: &Arc<Bridge>,
+        call: &Call,
+        mut request: StepRequest,
+    ) -> Result<()> {
+        let settings = bridge.settings()?;
+        let launch = bridge.launch(&settings).await?;
+        let model = models::find(bridge, &request.model, &settings, &launch).await?;
+        request.model.clone_from(&model.id);
+        let tools = std::mem::take(&mut request.tools);
+        let toolbox = Toolbox::new(&tools);
+        let step = Step {
+            options: TurnOptions {
+                // Codex would otherwise keep the effort of the turn before, or take the user's own.
+                effort: request.effort.clone().or(model.default_effort.clone()),
+                tier: model.fast_tier.clone().filter(|_| settings.fast),
+            },
+            fingerprint: fingerprint(&request, &launch, &toolbox),
+            threads: &self.threads,
+            bridge,
+            call,
+            settings,
+            launch,
+            model,
+            toolbox,
+        };
+        bridge.minding_the_login(step.run(&mut request).await).await
     }
-
-    pub fn clear(&self) {
-        self.warm.clear();
-    }
-
-    fn needs_http(&self, settings: &Settings) -> bool {
-        settings.transport == Transport::Http || self.connection_has_failed.load(Ordering::Relaxed)
-    }
-
-    /// Frees idle threads, and returns whether any is left.
-    pub fn sweep(&self, settings: &Settings) -> bool {
-        self.warm.sweep(settings.session_idle_timeout())
-    }
-}
-
-/// Runs one DSH step, sending its chunks through `call`.
-pub async fn step(
-    bridge: &Arc<Bridge>,
-    call: &Call,
-    mut request: StepRequest,
-) -> Result<(), Failure> {
-    let settings = bridge.settings()?;
-    let launch = bridge.launch(&settings).await?;
-    let model = bridge.model(&request.model, &settings, &launch).await?;
-    request.model.clone_from(&model.id);
-    let tools = std::mem::take(&mut request.tools);
-    let toolbox = Toolbox::new(&tools);
-    let step = Step {
-        options: TurnOptions {
-            // Codex would otherwise keep the effort of the turn before, or take the user's own.
-            effort: request.effort.clone().or(model.default_effort.clone()),
-            tier: model.fast_tier.clone().filter(|_| settings.fast),
-        },
-        fingerprint: fingerprint(&request, &launch, &toolbox),
-        bridge,
-        call,
-        settings,
-        launch,
-        model,
-        toolbox,
-    };
-    let outcome = step.run(&mut request).await;
-    if outcome.as_ref().is_err_and(|failure| failure.code == Code::InvalidCredential) {
-        bridge.forget_login().await;
-    }
-    outcome
 }
 
 struct Step<'a> {
+    threads: &'a Shelf<Conversation>,
     bridge: &'a Arc<Bridge>,
     call: &'a Call,
     settings: Settings,
@@ -103,7 +81,7 @@ struct Step<'a> {
 }
 
 impl Step<'_> {
-    async fn run(&self, request: &mut StepRequest) -> Result<(), Failure> {
+    async fn run(&self, request: &mut StepRequest) -> Result<()> {
         let warm = self.resume(request).await?;
         let is_new_chat_thread = warm.is_none() && request.conversation.is_some();
         let conversation = match warm {
@@ -115,7 +93,7 @@ impl Step<'_> {
                 head_start::prepare_next(self.bridge, self.spec(request));
                 Ok(())
             }
-            Err(Failure { code: Code::ReasoningRefused, .. }) => {
+            Err(Error::Turn { trouble: Trouble::ReasoningRefused, .. }) => {
                 let conversation = self.rebuild(request, false).await?;
                 self.respond(conversation, request, true).await
             }
@@ -124,11 +102,9 @@ impl Step<'_> {
     }
 
     /// The conversation's warm thread, under way again, if it can go on.
-    async fn resume(&self, request: &StepRequest) -> Result<Option<Conversation>, Failure> {
-        let warm = request
-            .conversation
-            .as_ref()
-            .and_then(|id| self.bridge.session.warm.take(id, request.after));
+    async fn resume(&self, request: &StepRequest) -> Result<Option<Conversation>> {
+        let warm =
+            request.conversation.as_ref().and_then(|id| self.threads.take(id, request.after));
         let Some(mut conversation) = warm.filter(|warm| warm.fingerprint == self.fingerprint)
         else {
             return Ok(None);
@@ -138,7 +114,9 @@ impl Step<'_> {
         };
         match conversation.advance(items, &self.options, self.call).await {
             Ok(()) => Ok(Some(conversation)),
-            Err(Failure { code: Code::Transport | Code::CodexUnavailable, .. }) => Ok(None),
+            Err(
+                Error::CodexExited { .. } | Error::CodexRefused { .. } | Error::ResultNotAskedFor,
+            ) => Ok(None),
             Err(failure) => Err(failure),
         }
     }
@@ -147,16 +125,12 @@ impl Step<'_> {
         &self,
         request: &mut StepRequest,
         keep_reasoning: bool,
-    ) -> Result<Conversation, Failure> {
-        request.load_whole_history(self.call).await?;
+    ) -> Result<Conversation> {
+        self.call.load_whole_history(request).await?;
         let thread = self.bridge.contained.start_thread(&self.launch, &self.spec(request)).await?;
         let (history, items) =
             History::new(&request.messages, self.model.accepts_images, keep_reasoning);
-        self.bridge.log.write(&format!(
-            "step {}: new thread from {} items",
-            self.call.id,
-            items.len()
-        ));
+        debug!("step {}: new thread from {} items", self.call.id, items.len());
         let mut conversation = Conversation::new(thread, self.fingerprint, history);
         conversation.advance(items, &self.options, self.call).await?;
         Ok(conversation)
@@ -167,7 +141,7 @@ impl Step<'_> {
             model: request.model.clone(),
             instructions: request.system.clone(),
             tools: self.toolbox.specs(),
-            http_only: self.bridge.session.needs_http(&self.settings),
+            http_only: self.bridge.needs_http(&self.settings),
         }
     }
 
@@ -176,7 +150,7 @@ impl Step<'_> {
         mut conversation: Conversation,
         request: &StepRequest,
         dropped_reasoning: bool,
-    ) -> Result<(), Failure> {
+    ) -> Result<()> {
         let mut response =
             Response::new(&self.toolbox, request.sandbox.as_deref(), conversation.is_parked());
         let outcome = conversation.read(&mut response, self.settings.timeout(), self.call).await;
@@ -186,40 +160,37 @@ impl Step<'_> {
             Ok(Ending::CutAfterCalls | Ending::OutputLimit) => false,
             // Untouched by the failure, the thread serves DSH's retry with its prompt cache.
             Err(failure) => {
-                matches!(failure.code, Code::RateLimit | Code::Server)
+                matches!(failure, Error::Turn { trouble: Trouble::RateLimit | Trouble::Server, .. })
                     && response.turn_ended
                     && response.produced.is_empty()
             }
         };
-        if outcome.as_ref().is_err_and(|failure| failure.code == Code::Transport)
+        if outcome.as_ref().is_err_and(|failure| Code::of(failure) == Code::Transport)
             && conversation.thread.is_alive()
         {
-            self.bridge.session.connection_has_failed.store(true, Ordering::Relaxed);
+            self.bridge.note_failed_connection();
         }
         if let Some(id) = request.conversation.as_ref().filter(|_| is_reusable) {
             let parked = (!response.turn_ended).then(|| self.options.clone());
             conversation.rest(std::mem::take(&mut response.produced), parked);
-            self.bridge.session.warm.keep(
-                id,
-                self.call.id,
-                conversation,
-                !response.turn_ended,
-                &self.settings,
-            );
+            let rest = if response.turn_ended { Rest::BetweenTurns } else { Rest::ForTools };
+            self.threads.keep(id, self.call.id, conversation, rest);
+            self.threads.make_room(self.settings.thread_room());
         }
         match outcome {
             Ok(ending) => response.finish(ending, dropped_reasoning),
             // A second attempt would number its blocks from zero again.
-            Err(failure)
-                if failure.code == Code::ReasoningRefused && response.chunks.has_blocks() =>
-            {
-                return Err(Failure { code: Code::Server, ..failure });
+            Err(Error::Turn {
+                trouble: Trouble::ReasoningRefused,
+                said,
+                status,
+                retry_after_ms,
+            }) if response.chunks.has_blocks() => {
+                return Err(Error::Turn { trouble: Trouble::Server, said, status, retry_after_ms });
             }
             Err(failure) => return Err(failure),
         }
-        for chunk in response.chunks.take() {
-            self.call.chunk(chunk).await;
-        }
+        response.chunks.flush(self.call).await;
         Ok(())
     }
 }

@@ -2,13 +2,22 @@
 
 use std::collections::HashSet;
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::tools::{self, Toolbox};
+use super::tools;
+use super::tools::Toolbox;
 use crate::bridge::chunks::{Chunks, Prose};
-use crate::bridge::failure::{Code, Failure};
-use crate::bridge::history::{Item, Opaque, Replay, ReplayItem, text_of};
-use crate::codex::contained::{self, NAMESPACE};
+use crate::bridge::history::item::{Item, text_of};
+use crate::bridge::history::replay::{Replay, ReplayItem};
+use crate::codex::contain::recipe;
+use crate::codex::contain::recipe::NAMESPACE;
+use crate::codex::server::messages::events::{
+    ErrorNotice, Notice, RawItemNotice, ResponseCompleted, TokenUsage, TurnCompleted,
+};
+use crate::codex::server::messages::items::{Opaque, RawItem, RawPart, joined};
+use crate::error::{Error, Result, Trouble};
+use crate::wire::chunk::Reason;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ending {
@@ -35,7 +44,7 @@ pub struct Response<'a> {
     turn_started: bool,
     replay: Vec<ReplayItem>,
     call_ids: HashSet<String>,
-    usage: Value,
+    usage: Option<TokenUsage>,
 }
 
 impl<'a> Response<'a> {
@@ -50,7 +59,7 @@ impl<'a> Response<'a> {
             turn_started,
             replay: Vec::new(),
             call_ids: HashSet::new(),
-            usage: Value::Null,
+            usage: None,
         }
     }
 
@@ -59,31 +68,29 @@ impl<'a> Response<'a> {
     }
 
     /// Takes one notification, and says how the step ends if it ends here.
-    pub fn observe(&mut self, method: &str, mut params: Value) -> Result<Option<Ending>, Failure> {
-        fail_on_breach(method, &params)?;
-        match method {
-            "turn/started" => self.turn_started = true,
-            "rawResponseItem/completed" if self.turn_started => self.add(params["item"].take()),
-            "rawResponse/completed" => {
-                self.usage = params["usage"].take();
+    pub fn observe(&mut self, notice: Notice) -> Result<Option<Ending>> {
+        fail_on_breach(&notice)?;
+        match notice {
+            Notice::TurnStarted(_) => self.turn_started = true,
+            Notice::RawItem(RawItemNotice { item }) if self.turn_started => self.add(item.value),
+            Notice::ResponseCompleted(ResponseCompleted { usage }) => {
+                self.usage = usage;
                 return Ok(self.has_calls().then_some(Ending::CalledTools));
             }
             // DSH retries; if Codex did too, the attempts would multiply.
-            "error" if params["willRetry"] == true => return self.fail(&params["error"]),
-            "turn/completed" => {
+            Notice::Trouble(ErrorNotice { error, will_retry: true }) => {
+                return self.fail(error.into());
+            }
+            Notice::TurnCompleted(TurnCompleted { turn }) => {
                 self.turn_ended = true;
-                let turn = &params["turn"];
-                return match turn["status"].as_str() {
-                    Some("completed") if self.has_calls() => Ok(Some(Ending::CutAfterCalls)),
-                    Some("completed") if self.chunks.has_blocks() => Ok(Some(Ending::Answered)),
-                    Some("completed") => {
-                        Err(Failure::new(Code::EmptyResponse, "The model sent an empty response."))
-                    }
-                    Some("failed") => self.fail(&turn["error"]),
-                    _ => Err(Failure::new(Code::Transport, "Codex interrupted the turn.")),
+                return match turn.failure() {
+                    Some(error) => self.fail(error),
+                    None if self.has_calls() => Ok(Some(Ending::CutAfterCalls)),
+                    None if self.chunks.has_blocks() => Ok(Some(Ending::Answered)),
+                    None => Err(Error::EmptyResponse),
                 };
             }
-            _ => self.chunks.stream(method, &params),
+            other => self.chunks.stream(&other),
         }
         Ok(None)
     }
@@ -95,29 +102,32 @@ impl<'a> Response<'a> {
             items.pop();
         }
         let reason = match ending {
-            Ending::Answered => "stop",
-            Ending::CalledTools | Ending::CutAfterCalls => "tool-calls",
-            Ending::OutputLimit => "max-tokens",
+            Ending::Answered => Reason::Stop,
+            Ending::CalledTools | Ending::CutAfterCalls => Reason::ToolCalls,
+            Ending::OutputLimit => Reason::MaxTokens,
         };
-        self.chunks.finish(reason, &self.usage, Some(Replay::new(items, drops_earlier_reasoning)));
+        self.chunks.finish(
+            reason,
+            self.usage.take(),
+            Some(Replay::new(items, drops_earlier_reasoning)),
+        );
     }
 
-    fn fail(&self, error: &Value) -> Result<Option<Ending>, Failure> {
-        match Failure::from_codex(error) {
-            Failure { code: Code::OutputLimit, .. } => Ok(Some(Ending::OutputLimit)),
-            Failure { code: Code::Transport, .. } if self.has_calls() => {
+    fn fail(&self, error: Error) -> Result<Option<Ending>> {
+        match error {
+            Error::Turn { trouble: Trouble::OutputLimit, .. } => Ok(Some(Ending::OutputLimit)),
+            Error::Turn { trouble: Trouble::Transport, .. } if self.has_calls() => {
                 Ok(Some(Ending::CutAfterCalls))
             }
             failure => Err(failure),
         }
     }
 
-    fn add(&mut self, raw: Value) {
-        if raw["type"] == "custom_tool_call" {
+    fn add(&mut self, raw: RawItem) {
+        if let RawItem::CustomToolCall { call_id, name, input, .. } = &raw {
             // The form of Codex's own `exec` and `apply_patch`, neither of which is on offer.
-            let text = |key| raw[key].as_str().unwrap_or_default();
-            let arguments = json!({"input": raw["input"]}).to_string();
-            self.add_call(text("call_id"), None, text("name"), &arguments, Opaque::new());
+            let arguments = json!({"input": input}).to_string();
+            self.add_call(call_id, None, name, &arguments, Opaque::new());
             return;
         }
         let Some(item) = Item::from_model(raw) else { return };
@@ -131,9 +141,9 @@ impl<'a> Response<'a> {
                 self.replay.push(ReplayItem::Text { opaque: opaque.clone() });
             }
             Item::Reasoning { opaque } => {
-                let parts = opaque.get("summary").and_then(Value::as_array).into_iter().flatten();
-                let summary: Vec<_> = parts.filter_map(|part| part["text"].as_str()).collect();
-                self.chunks.end(Prose::Reasoning, &summary.join("\n\n"));
+                let summary =
+                    opaque.get("summary").and_then(|it| Vec::<RawPart>::deserialize(it).ok());
+                self.chunks.end(Prose::Reasoning, &joined(&summary.unwrap_or_default(), "\n\n"));
                 self.replay.push(ReplayItem::Reasoning { opaque: opaque.clone() });
             }
             Item::FunctionCall { call_id, namespace, name, arguments, opaque } => {
@@ -178,10 +188,6 @@ impl<'a> Response<'a> {
     }
 }
 
-pub fn fail_on_breach(method: &str, params: &Value) -> Result<(), Failure> {
-    contained::breach(method, params).map_or(Ok(()), |what| {
-        let cause =
-            format!("The turn was stopped because Codex {what}, and only DSH's tools are allowed");
-        Err(Failure::new(Code::ContainmentBreach, cause))
-    })
+pub fn fail_on_breach(notice: &Notice) -> Result<()> {
+    recipe::breach(notice).map_or(Ok(()), |what| Err(Error::Breach { what }))
 }

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use super::schema;
-use crate::bridge::history::tool_alias;
-use crate::bridge::request::Tool;
+use crate::bridge::history::names::tool_alias;
+use crate::codex::server::messages::turn::ToolSpec;
+use crate::wire::request::Tool;
 
 /// DSH's sandbox modes, narrowest first.
 const SANDBOX_MODES: [&str; 3] = ["read-only", "workspace-write", "danger-full-access"];
@@ -24,7 +25,7 @@ impl<'a> Toolbox<'a> {
         self.0.values().flat_map(|tool| [&tool.name, &tool.description, tool.parameters.get()])
     }
 
-    pub fn specs(&self) -> Vec<Value> {
+    pub fn specs(&self) -> Vec<ToolSpec> {
         self.0.iter().map(|(alias, tool)| spec(alias, tool)).collect()
     }
 
@@ -33,7 +34,7 @@ impl<'a> Toolbox<'a> {
     }
 }
 
-fn spec(alias: &str, tool: &Tool) -> Value {
+fn spec(alias: &str, tool: &Tool) -> ToolSpec {
     let parsed = serde_json::from_str(tool.parameters.get());
     let (schema, lost) = schema::adapt(parsed.as_ref().unwrap_or(&Value::Null));
     let mut description = tool.description.clone();
@@ -44,7 +45,7 @@ fn spec(alias: &str, tool: &Tool) -> Value {
         description
             .push_str(&format!("\n\nThe full JSON Schema of the arguments:\n{}", tool.parameters));
     }
-    json!({"type": "function", "name": alias, "description": description, "inputSchema": schema})
+    ToolSpec::Function { name: alias.into(), description, input_schema: schema }
 }
 
 /// The arguments without a request for a sandbox level that the session already has, if they hold
@@ -75,6 +76,8 @@ pub fn without_idle_escalation(
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
     #[test]

@@ -5,12 +5,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, mpsc};
 use std::thread;
 
-use semver::Version;
-
 use super::page::{Action, Desktop, Progress};
-use super::wording::Language;
-use crate::error::{Error, Exit, Result};
-use crate::setup::{Observer, Question, Step};
+use super::screen::{Found, Job, Outcome, Screen};
+use super::wording;
+use crate::cli::exit::Exit;
+use crate::error::{Error, Result};
+use crate::sys::observer::{Observer, Question};
+use crate::sys::sync::lock;
+use crate::text::{Language, Text, text};
 
 /// What the window asks of the rest of the program. `app` is where the user pointed.
 pub trait Work: Sync {
@@ -18,50 +20,8 @@ pub trait Work: Sync {
 
     fn run(&self, job: Job, app: Option<&Path>, observer: &dyn Observer) -> Result<Outcome>;
 
-    /// Gives the file's path.
-    fn save_log(&self, text: &str) -> Result<PathBuf>;
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Found {
-    /// The DSH that an install would use, or why there is none.
-    pub dsh: Result<FoundDsh>,
-    pub installed: Option<Version>,
-    pub offered: Version,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct FoundDsh {
-    pub location: PathBuf,
-    pub version: Option<Version>,
-    /// What opens the App. A standalone `dsh` has none.
-    pub launcher: Option<PathBuf>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Job {
-    Install,
-    Repair,
-    Remove,
-    SignIn,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Outcome {
-    pub needs_restart: bool,
-    pub needs_sign_in: bool,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum Screen {
-    Start(Found),
-    ConfirmRemoval,
-    Working(Job),
-    Ask(Question),
-    SignIn,
-    Ready { outcome: Outcome, can_open: bool },
-    Removed,
-    Failed(Error),
+    /// Saves the log so far, ending in `error`, and gives the file's path.
+    fn save_log(&self, error: &Error) -> Result<PathBuf>;
 }
 
 pub struct Flow<'a> {
@@ -69,7 +29,6 @@ pub struct Flow<'a> {
     work: &'a dyn Work,
     language: Language,
     app: Option<PathBuf>,
-    log: Mutex<String>,
 }
 
 /// How a job ended for the user.
@@ -81,7 +40,7 @@ enum Ending {
 
 impl<'a> Flow<'a> {
     pub fn new(desktop: &'a dyn Desktop, work: &'a dyn Work, language: Language) -> Self {
-        Self { desktop, work, language, app: None, log: Mutex::default() }
+        Self { desktop, work, language, app: None }
     }
 
     /// Runs until the window is closed. `first` stands for the first button pressed.
@@ -90,7 +49,7 @@ impl<'a> Flow<'a> {
             let found = match self.work.survey(self.app.as_deref()) {
                 Ok(found) => found,
                 Err(error) if self.offer_retry(&error) => continue,
-                Err(error) => return error.exit,
+                Err(error) => return Exit::of(&error),
             };
             let job = match first.take().unwrap_or_else(|| self.ask(Screen::Start(found.clone()))) {
                 Action::Install | Action::Update => Job::Install,
@@ -98,10 +57,13 @@ impl<'a> Flow<'a> {
                 Action::Remove if self.ask(Screen::ConfirmRemoval) == Action::Remove => Job::Remove,
                 Action::Remove | Action::TryAgain => continue,
                 Action::ChooseApp => {
-                    self.app = self.desktop.pick_app(self.language.pick_app()).or(self.app);
+                    self.app = self
+                        .desktop
+                        .pick_app(&text!("pick-app").render(self.language))
+                        .or(self.app);
                     continue;
                 }
-                _ => return found.dsh.map_or_else(|error| error.exit, |_| Exit::Done),
+                _ => return found.dsh.map_or_else(|error| Exit::of(&error), |_| Exit::Done),
             };
             match self.attempt(job) {
                 Ending::Cancelled => continue,
@@ -130,25 +92,23 @@ impl<'a> Flow<'a> {
     }
 
     fn ask(&self, screen: Screen) -> Action {
-        self.desktop.show(&self.language.page(&screen), None).unwrap_or(Action::Close)
+        self.desktop.show(&wording::page(&screen, self.language), None).unwrap_or(Action::Close)
     }
 
     fn attempt(&self, job: Job) -> Ending {
         loop {
             match self.follow(job) {
                 Ok(outcome) => return Ending::Done(outcome),
-                Err(error) if error.exit == Exit::Cancelled => return Ending::Cancelled,
+                Err(Error::Cancelled) => return Ending::Cancelled,
                 Err(error) if self.offer_retry(&error) => {}
-                Err(error) => return Ending::Closed(error.exit),
+                Err(error) => return Ending::Closed(Exit::of(&error)),
             }
         }
     }
 
     fn offer_retry(&self, error: &Error) -> bool {
-        let hint = error.hint.as_ref().map(|hint| format!("\nhint: {hint}")).unwrap_or_default();
-        append(&self.log, &format!("error: {error}{hint}"));
         // On a full disk there is no log to show, and the page still gives the cause.
-        let log = self.work.save_log(&self.log.lock().expect("no thread panics with the log")).ok();
+        let log = self.work.save_log(error).ok();
         loop {
             match self.ask(Screen::Failed(error.clone())) {
                 Action::ShowLog => log.iter().for_each(|log| self.desktop.open(log)),
@@ -159,17 +119,17 @@ impl<'a> Flow<'a> {
 
     /// Runs `job` on another thread, showing its progress and passing on its questions.
     fn follow(&self, job: Job) -> Result<Outcome> {
-        let watch = Watch { log: &self.log, state: Mutex::default(), cancelled: false.into() };
+        let watch = Watch { state: Mutex::default(), cancelled: false.into() };
         let (work, app) = (self.work, self.app.as_deref());
-        let page = self.language.page(&Screen::Working(job));
+        let page = wording::page(&Screen::Working(job), self.language);
         thread::scope(|scope| {
             let worker = scope.spawn(|| work.run(job, app, &watch));
             let poll = || {
                 let state = watch.state();
                 (state.question.is_none() && !worker.is_finished()).then(|| Progress {
                     text: match &state.step {
-                        _ if watch.cancelled() => self.language.cancelling().to_owned(),
-                        Some(step) => self.language.step(step, state.bytes),
+                        _ if watch.cancelled() => text!("cancelling").render(self.language),
+                        Some(step) => wording::progress(step, state.bytes).render(self.language),
                         None => page.body.clone(),
                     },
                     percent: state.bytes.map(|(done, total)| (100 * done / total).min(100) as u8),
@@ -189,34 +149,32 @@ impl<'a> Flow<'a> {
             worker.join().unwrap_or_else(|panic| {
                 let text = panic.downcast_ref::<String>().map(String::as_str);
                 let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or_default();
-                Err(Error::new(Exit::Unexpected, format!("internal error: {text}")))
+                Err(Error::internal(text))
             })
         })
     }
 }
 
-struct Watch<'a> {
-    log: &'a Mutex<String>,
+struct Watch {
     state: Mutex<State>,
     cancelled: AtomicBool,
 }
 
 #[derive(Default)]
 struct State {
-    step: Option<Step>,
+    step: Option<Text>,
     bytes: Option<(u64, u64)>,
     question: Option<(Question, mpsc::Sender<bool>)>,
 }
 
-impl Watch<'_> {
+impl Watch {
     fn state(&self) -> std::sync::MutexGuard<'_, State> {
-        self.state.lock().expect("no thread panics with the state")
+        lock(&self.state)
     }
 }
 
-impl Observer for Watch<'_> {
-    fn step(&self, step: &Step) {
-        append(self.log, &step.to_string());
+impl Observer for Watch {
+    fn show_step(&self, step: &Text) {
         let mut state = self.state();
         (state.step, state.bytes) = (Some(step.clone()), None);
     }
@@ -225,23 +183,15 @@ impl Observer for Watch<'_> {
         self.state().bytes = (total > 0).then_some((done, total));
     }
 
-    fn detail(&self, text: &str) {
-        append(self.log, text);
-    }
-
     fn confirm(&self, question: &Question) -> bool {
         let (answer, answered) = mpsc::channel();
         self.state().question = Some((question.clone(), answer));
         answered.recv().unwrap_or(false)
     }
 
-    fn cancel_flag(&self) -> &AtomicBool {
-        &self.cancelled
+    fn cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed)
     }
-}
-
-fn append(log: &Mutex<String>, text: &str) {
-    log.lock().expect("no thread panics with the log").extend([text.trim_end(), "\n"]);
 }
 
 #[cfg(test)]

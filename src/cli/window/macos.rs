@@ -1,7 +1,6 @@
 //! The window on macOS: one alert for each page.
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::PathBuf;
 
 use objc2_app_kit::{
     NSAlert, NSAlertFirstButtonReturn, NSAlertStyle, NSApplication, NSApplicationActivationPolicy,
@@ -63,7 +62,7 @@ impl Native {
 impl Desktop for Native {
     fn show(&self, page: &Page, poll: Option<&Poll<'_>>) -> Option<Action> {
         let alert = NSAlert::new(self.0);
-        alert.window().setTitle(&NSString::from_str(page.title));
+        alert.window().setTitle(&NSString::from_str(&page.title));
         alert.setMessageText(&NSString::from_str(&page.heading));
         alert.setInformativeText(&NSString::from_str(&page.body));
         alert.setAlertStyle(match page.failed {
@@ -92,10 +91,5 @@ impl Desktop for Native {
             return None;
         }
         Some(panel.URL()?.path()?.to_string().into())
-    }
-
-    fn open(&self, path: &Path) {
-        // `open` tells the user itself when nothing can open the file.
-        let _ = Command::new("/usr/bin/open").arg(path).status();
     }
 }

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
+
 /// The part of the window that each OS writes for itself.
 pub trait Desktop {
     /// Shows `page` until a button is pressed; closing the window presses the last one.
@@ -12,19 +14,22 @@ pub trait Desktop {
     fn pick_app(&self, prompt: &str) -> Option<PathBuf>;
 
     /// Opens an app or a document as a double-click would.
-    fn open(&self, path: &Path);
+    fn open(&self, path: &Path) {
+        // The system tells the user itself when nothing can open the file.
+        let _ = open::that_detached(path);
+    }
 }
 
 pub type Poll<'a> = dyn Fn() -> Option<Progress> + 'a;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Page {
-    pub title: &'static str,
+    pub title: String,
     pub heading: String,
     pub body: String,
     pub failed: bool,
     /// The first is the default.
-    pub buttons: Vec<(Action, &'static str)>,
+    pub buttons: Vec<(Action, String)>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -35,7 +40,9 @@ pub struct Progress {
     pub percent: Option<u8>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// Its name is also the variant of the message `button` that labels it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Action {
     Install,
     Update,

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::ffi::{OsStr, OsString};
 use std::os::windows::ffi::{OsStrExt, OsStringExt};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::ptr::{null, null_mut};
 
 use windows_sys::Win32::Foundation::{HWND, LPARAM, S_OK, WPARAM};
@@ -18,8 +18,7 @@ use windows_sys::Win32::UI::Controls::{
     TDM_SET_MARQUEE_PROGRESS_BAR, TDM_SET_PROGRESS_BAR_MARQUEE, TDM_SET_PROGRESS_BAR_POS,
     TDN_TIMER, TaskDialogIndirect,
 };
-use windows_sys::Win32::UI::Shell::ShellExecuteW;
-use windows_sys::Win32::UI::WindowsAndMessaging::{SW_SHOWNORMAL, SendMessageW};
+use windows_sys::Win32::UI::WindowsAndMessaging::SendMessageW;
 use windows_sys::core::HRESULT;
 
 use super::page::{Action, Desktop, Page, Poll, Progress};
@@ -41,7 +40,7 @@ impl Native {
 
 impl Desktop for Native {
     fn show(&self, page: &Page, poll: Option<&Poll<'_>>) -> Option<Action> {
-        let [title, heading, body] = [page.title, &page.heading, &page.body].map(wide);
+        let [title, heading, body] = [&page.title, &page.heading, &page.body].map(wide);
         let labels: Vec<_> = page.buttons.iter().map(|(_, label)| wide(label)).collect();
         let buttons: Vec<_> = (FIRST_BUTTON..)
             .zip(&labels)
@@ -94,12 +93,6 @@ impl Desktop for Native {
             return None;
         }
         path.split(|unit| *unit == 0).next().map(|path| OsString::from_wide(path).into())
-    }
-
-    fn open(&self, path: &Path) {
-        let path = wide(path);
-        // SAFETY: `path` is terminated, and the other strings are optional.
-        unsafe { ShellExecuteW(null_mut(), null(), path.as_ptr(), null(), null(), SW_SHOWNORMAL) };
     }
 }
 

@@ -1,84 +1,102 @@
-//! The window's jobs, done by setup.
+//! The window's jobs, done by setup. Each reads the policy anew, so that "Try again" sees a mended one.
 
 use std::path::{Path, PathBuf};
 
-use super::flow::{Found, FoundDsh, Job, Outcome, Work};
-use crate::VERSION;
-use crate::cli::account::open_in_browser;
-use crate::codex::account::{Method, Prompt};
+use super::flow::Work;
+use super::screen::{Found, FoundDsh, Job, Outcome};
+use crate::cli::launch::open_sign_in;
+use crate::codex::server::messages::requests::StartLogin;
 use crate::dsh::profile::DESKTOP;
-use crate::error::{Exit, Result};
+use crate::error::{Error, Result};
+use crate::inspect::status::{self, State};
+use crate::inspect::target::Selection;
 use crate::setup::account::Installed;
-use crate::setup::{self, Extent, Observer, Request, State, Unattended};
-use crate::store::{Store, files};
+use crate::setup::plan::Mode;
+use crate::setup::remove::Extent;
+use crate::setup::request::{Asked, Request};
+use crate::setup::{install, remove};
+use crate::store::log::RunLog;
+use crate::store::paths::Store;
+use crate::sys::observer::Observer;
+use crate::sys::release::this_version;
 
 pub struct Setup {
     pub store: Store,
-    pub request: Request,
+    pub asked: Asked,
+    pub selection: Selection,
+    pub log: RunLog,
 }
 
 impl Setup {
-    fn codex(&self) -> Result<Installed<'_>> {
-        Installed::find(&self.store, &self.request)
-    }
-
-    fn request(&self, app: Option<&Path>) -> Request {
-        let mut request = self.request.clone();
-        if let Some(app) = app {
-            request.dsh = Some(app.to_owned());
-            // Any other profile would take whatever program was picked for a `dsh`, and run it.
-            request.profiles = vec![DESKTOP.to_owned()];
-        }
-        request
+    fn selection(&self, app: Option<&Path>) -> Selection {
+        // Any other profile would take whatever program was picked for a `dsh`, and run it.
+        let picked = |app: &Path| Selection {
+            profiles: vec![DESKTOP.into()],
+            dsh: Some(app.into()),
+            ..self.selection.clone()
+        };
+        app.map_or_else(|| self.selection.clone(), picked)
     }
 }
 
 impl Work for Setup {
     fn survey(&self, app: Option<&Path>) -> Result<Found> {
-        let request = Request { dry_run: true, ..self.request(app) };
-        let (dsh, installed) = match setup::install(&self.store, &request, &Unattended) {
-            Ok(mut report) => {
-                let first = report.profiles.swap_remove(0);
+        let request = Request::resolve(&self.store, &self.asked)?;
+        let (dsh, installed) = match request.targets(&self.selection(app)) {
+            Ok(targets) => {
+                let first =
+                    install::survey(&request, &targets, Mode::default())?.profiles.swap_remove(0);
                 let location = first.dsh.location;
                 let launcher = (first.dsh.app_executable)
                     .map(|program| if cfg!(windows) { program } else { location.clone() });
-                let dsh = FoundDsh { location, version: first.dsh.version, launcher };
-                (Ok(dsh), first.found_version)
+                (
+                    Ok(FoundDsh { location, version: first.dsh.version, launcher }),
+                    first.found_version,
+                )
             }
-            Err(error) if error.exit == Exit::NoDsh => {
-                let profiles = setup::status(&self.store, &self.request)?.profiles.into_iter();
+            Err(error) => {
+                let profiles = status::status(&self.store, &self.selection)?.profiles.into_iter();
                 let present = profiles.filter(|profile| profile.state != State::Removed);
                 (Err(error), present.map(|profile| profile.version).max())
             }
-            Err(error) => return Err(error),
         };
-        Ok(Found { dsh, installed, offered: VERSION.parse().expect("cargo checks the version") })
+        Ok(Found { dsh, installed, offered: this_version() })
     }
 
     fn run(&self, job: Job, app: Option<&Path>, observer: &dyn Observer) -> Result<Outcome> {
-        let request = Request { repair: job == Job::Repair, ..self.request(app) };
+        let (request, selection) =
+            (Request::resolve(&self.store, &self.asked)?, self.selection(app));
+        let codex = || Installed::find(&request, &self.selection);
         match job {
             Job::Install | Job::Repair => {
-                let report = setup::install(&self.store, &request, observer)?;
-                Ok(Outcome {
+                let mode = Mode { repair: job == Job::Repair, allow_downgrade: false };
+                let report =
+                    install::install(&request, &request.targets(&selection)?, mode, observer)?;
+                return Ok(Outcome {
                     needs_restart: report.profiles.iter().any(|profile| profile.restart_needed),
-                    needs_sign_in: self.codex().is_ok_and(|codex| codex.may_need_login()),
-                })
+                    needs_sign_in: codex().is_ok_and(|codex| codex.may_need_login()),
+                });
             }
             Job::Remove => {
-                setup::remove(&self.store, &request, Extent { all: true, purge: true }, observer)?;
-                Ok(Outcome::default())
+                _ = remove::remove(
+                    &self.store,
+                    &selection,
+                    Extent { all: true, purge: true, dry_run: false },
+                    observer,
+                )?
             }
             Job::SignIn => {
-                let show = |prompt: &Prompt| open_in_browser(&prompt.url);
-                self.codex()?.login(Method::Browser, show, observer)?;
-                Ok(Outcome::default())
+                _ = codex()?.login(
+                    StartLogin::Browser,
+                    |prompt| open_sign_in(&prompt.url),
+                    observer,
+                )?
             }
         }
+        Ok(Outcome::default())
     }
 
-    fn save_log(&self, text: &str) -> Result<PathBuf> {
-        let path = self.store.logs_dir().join("window.log");
-        files::write_atomic(&path, text.as_bytes()).map(|()| path)
+    fn save_log(&self, error: &Error) -> Result<PathBuf> {
+        self.log.save(&self.store, "window.log", Some(error))
     }
 }

@@ -1,12 +1,11 @@
 // Signing in and out. Codex does the work and keeps the credentials.
+import { createElement as h, useEffect } from 'react'
+import { Action, CopyButton, Row } from './controls.js'
+import { isSignedIn, useAction, useResource } from './data.js'
+import { usePage } from './page.js'
 
 const LOGIN_POLL_MS = 1000
 const LONGEST_WAIT_MS = 3_600_000
-
-/** @param {Account} account */
-function isSignedIn({ identity }) {
-  return identity.kind !== 'signed-out'
-}
 
 /**
  * How soon the account changes by itself: a sign-in ends, or a quota window resets.
@@ -20,7 +19,7 @@ function timeToChange({ login, quota }) {
 }
 
 /** @param {unknown[]} [inputs] */
-function useAccount(inputs) {
+export function useAccount(inputs) {
   const { data } = usePage()
   const account = useResource(data.account, inputs)
   useEffect(() => {
@@ -35,7 +34,7 @@ function useAccount(inputs) {
  * Changes when another account comes into use, and with it other models and quota.
  * @param {Account | undefined} account
  */
-function identityKey(account) {
+export function identityKey(account) {
   return JSON.stringify(account?.identity ?? null)
 }
 
@@ -57,7 +56,7 @@ async function openWhenKnown(address) {
 }
 
 /** @param {{account: Account}} props */
-function SignIn({ account: { login, loginFailure } }) {
+export function SignIn({ account: { login, loginFailure } }) {
   const { data, t } = usePage()
   const { run, busy, failure } = useAction()
   /** @param {'browser' | 'device'} method */
@@ -74,12 +73,12 @@ function SignIn({ account: { login, loginFailure } }) {
     return h(
       Row,
       {
-        title: t('login.title'),
-        detail: t('login.detail'),
+        title: t('login-title'),
+        detail: t('login-detail'),
         failure: failure ?? loginFailure,
       },
-      h(Action, { busy, primary: true, onClick: byBrowser }, t('login.browser')),
-      h(Action, { busy, onClick: byCode }, t('login.device')),
+      h(Action, { busy, primary: true, onClick: byBrowser }, t('login-browser')),
+      h(Action, { busy, onClick: byCode }, t('login-device')),
     )
   }
   const { url, userCode: code } = login
@@ -87,28 +86,28 @@ function SignIn({ account: { login, loginFailure } }) {
   return h(
     Row,
     {
-      title: code ? h('code', { className: 'dcx-code' }, code) : t('login.waiting'),
+      title: code ? h('code', { className: 'dcx-code' }, code) : t('login-waiting'),
       detail: [
-        t(code ? 'login.enterCode' : 'login.follow'),
+        t(code ? 'login-enter-code' : 'login-follow'),
         ' ',
-        h('a', { ...link, key: 'link' }, code ? url : t('login.open')),
+        h('a', { ...link, key: 'link' }, code ? url : t('login-open')),
       ],
       failure,
     },
-    h(CopyButton, { text: code ?? url, label: t(code ? 'copy.code' : 'copy.link') }),
-    h(Action, { busy, onClick: cancel }, t('login.cancel')),
+    h(CopyButton, { text: code ?? url, label: t(code ? 'copy-code' : 'copy-link') }),
+    h(Action, { busy, onClick: cancel }, t('login-cancel')),
   )
 }
 
 /** @param {{account: Loaded<Account>}} props */
-function AccountRow({ account: { value: account, failure: unread } }) {
+export function AccountRow({ account: { value: account, failure: unread } }) {
   const { data, t } = usePage()
   const { run, busy, failure } = useAction()
-  if (!account) return h(Row, { title: t(unread ? 'account.unknown' : 'loading'), failure: unread })
+  if (!account) return h(Row, { title: t(unread ? 'account-unknown' : 'loading'), failure: unread })
   if (!isSignedIn(account)) return h(SignIn, { account })
   const { identity } = account
   if (identity.kind === 'provider')
-    return h(Row, { title: t('account.custom'), detail: t('account.customDetail') })
+    return h(Row, { title: t('account-custom'), detail: t('account-custom-detail') })
 
   const chatGpt = identity.kind === 'chatgpt' ? identity : undefined
   const plan = chatGpt?.plan?.replace(/^./, (first) => first.toUpperCase()) ?? ''
@@ -116,10 +115,10 @@ function AccountRow({ account: { value: account, failure: unread } }) {
   return h(
     Row,
     {
-      title: chatGpt?.email ?? t(chatGpt ? 'account.signedIn' : 'account.key'),
-      detail: `${chatGpt ? `ChatGPT ${plan} · ` : ''}${t('account.shared')}`,
+      title: chatGpt?.email ?? t(chatGpt ? 'account-signedIn' : 'account-key'),
+      detail: `${chatGpt ? `ChatGPT ${plan} · ` : ''}${t('account-shared')}`,
       failure: failure ?? unread,
     },
-    h(Action, { busy, onClick: signOut }, t('account.signOut')),
+    h(Action, { busy, onClick: signOut }, t('account-signOut')),
   )
 }

@@ -1,4 +1,8 @@
 // Small controls that DSH 0.1 lacks. Its icons changed names in 0.2, so these are drawn here.
+import { createElement as h, useEffect, useRef, useState } from 'react'
+import { Button, Menu } from '@deepseek-ai/dsh-client-ui-primitives'
+import { useAction } from './data.js'
+import { usePage } from './page.js'
 
 const ICONS = {
   codex: 'M8 1.5 13.6 4.75v6.5L8 14.5l-5.6-3.25v-6.5ZM5.4 6.2 7 8 5.4 9.8M8.6 9.9h2.1',
@@ -9,7 +13,7 @@ const ICONS = {
 }
 
 /** @param {{name: keyof typeof ICONS, size?: number}} props */
-function Icon({ name, size = 14 }) {
+export function Icon({ name, size = 14 }) {
   const box = { width: size, height: size, viewBox: '0 0 16 16' }
   return h(
     'svg',
@@ -21,7 +25,7 @@ function Icon({ name, size = 14 }) {
 /**
  * The look of a switch, for a button whose `aria-checked` it follows.
  */
-function Track() {
+export function Track() {
   return h('span', { className: 'dcx-track', 'aria-hidden': true })
 }
 
@@ -29,7 +33,7 @@ function Track() {
  * @param {{label: string, on: boolean, onChange(on: boolean): void, disabled?: boolean,
  *   title?: string, children?: Child}} props
  */
-function Switch({ label, on, onChange, disabled, title, children }) {
+export function Switch({ label, on, onChange, disabled, title, children }) {
   const state = { role: 'switch', 'aria-checked': on, 'aria-label': label, disabled, title }
   return h(
     'button',
@@ -43,7 +47,7 @@ function Switch({ label, on, onChange, disabled, title, children }) {
  * @param {{label: string, value: SettingValue, options: [SettingValue, string][],
  *   unlisted: string, onChange(value: SettingValue): void, disabled: boolean}} props
  */
-function Select({ label, value, options, unlisted, onChange, disabled }) {
+export function Select({ label, value, options, unlisted, onChange, disabled }) {
   const [open, setOpen] = useState(false)
   const button = useRef(/** @type {HTMLElement | null} */ (null))
   const chosen = options.findIndex(([option]) => option === value)
@@ -80,7 +84,7 @@ function Select({ label, value, options, unlisted, onChange, disabled }) {
 }
 
 /** @param {{onClick(): void, busy?: boolean, primary?: boolean, children?: Child}} props */
-function Action({ onClick, busy = false, primary = false, children }) {
+export function Action({ onClick, busy = false, primary = false, children }) {
   // Not `disabled`, which would drop the keyboard's focus.
   const variant = primary ? 'primary' : 'outline'
   return h(
@@ -91,7 +95,7 @@ function Action({ onClick, busy = false, primary = false, children }) {
 }
 
 /** @param {{text: string, label: string}} props */
-function CopyButton({ text, label }) {
+export function CopyButton({ text, label }) {
   const { t } = usePage()
   const { run, busy, failure } = useAction()
   const [copied, setCopied] = useState(false)
@@ -104,21 +108,23 @@ function CopyButton({ text, label }) {
     await navigator.clipboard.writeText(text)
     setCopied(true)
   }
-  const caption = failure ? t('copy.failed') : copied ? t('copy.done') : label
+  const caption = failure ? t('copy-failed') : copied ? t('copy-done') : label
   return h(Action, { busy, onClick: () => run(copy) }, caption)
 }
 
 /** @param {{failure: Failure | null | undefined}} props */
-function Problem({ failure }) {
+export function Problem({ failure }) {
+  const { ctx } = usePage()
   if (!failure) return null
-  return h('div', { className: 'dcx-problem', role: 'alert' }, failure.message)
+  const message = failure.translations?.[ctx.locale.getLocale().active] ?? failure.message
+  return h('div', { className: 'dcx-problem', role: 'alert' }, message)
 }
 
 /**
  * A line of the settings page, with its controls as children.
  * @param {{title: Child, detail?: Child, failure?: Failure | null, children?: Child}} props
  */
-function Row({ title, detail, failure, children }) {
+export function Row({ title, detail, failure, children }) {
   return h(
     'div',
     { className: 'dcx-row' },
@@ -134,6 +140,6 @@ function Row({ title, detail, failure, children }) {
 }
 
 /** @param {{title: string, children?: Child}} props */
-function Section({ title, children }) {
+export function Section({ title, children }) {
   return h('section', { 'aria-label': title }, h('h3', null, title), children)
 }

@@ -1,10 +1,13 @@
 // What the page knows of the host half. DSH pushes no plugin's own events, so views ask again when
 // they appear and when the window regains focus.
+import { useEffect, useRef, useState, useSyncExternalStore } from 'react'
+import { post } from './generations.js'
+import { usePage } from './page.js'
 
 const FRESH_MS = 60_000
 
 /** @param {ClientContext} ctx */
-function createData(ctx) {
+export function createData(ctx) {
   /**
    * @template {keyof Replies} Method
    * @param {Method} method
@@ -12,7 +15,7 @@ function createData(ctx) {
    * @returns {Promise<Replies[Method]>}
    */
   async function call(method, params = {}) {
-    const outcome = await post(ctx, { method, params })
+    const outcome = await post(ctx, { method, params, language: ctx.locale.getLocale().active })
     const { value, failure } = outcome.ok ? outcome.value : { failure: outcome.error }
     if (failure) throw Object.assign(new Error(), failure)
     return /** @type {Replies[Method]} */ (value)
@@ -103,21 +106,21 @@ function asFailure(error) {
  * @param {Resource<Value>} resource
  * @param {unknown[]} [inputs]
  */
-function useResource(resource, inputs = []) {
+export function useResource(resource, inputs = []) {
   useEffect(() => {
     void resource.load()
     const reload = () => resource.freshen()
     window.addEventListener('focus', reload)
     return () => window.removeEventListener('focus', reload)
   }, inputs)
-  return React.useSyncExternalStore(resource.subscribe, resource.getSnapshot)
+  return useSyncExternalStore(resource.subscribe, resource.getSnapshot)
 }
 
 /**
  * Runs what a control does, and keeps the last failure for display.
  * @param {{overtakes?: boolean}} [options] Whether an action may begin before the last has ended.
  */
-function useAction({ overtakes = false } = {}) {
+export function useAction({ overtakes = false } = {}) {
   const [busy, setBusy] = useState(false)
   const latest = useRef(0)
   const [failure, setFailure] = useState(/** @type {Failure | undefined} */ (undefined))
@@ -140,9 +143,9 @@ function useAction({ overtakes = false } = {}) {
  * One of the settings that the page may change.
  * @param {string} key
  */
-function useSetting(key) {
+export function useSetting(key) {
   const { data } = usePage()
-  const { value } = React.useSyncExternalStore(data.settings.subscribe, data.settings.getSnapshot)
+  const { value } = useSyncExternalStore(data.settings.subscribe, data.settings.getSnapshot)
   const { run, failure } = useAction()
   return {
     value: value?.values[key] ?? null,
@@ -152,4 +155,9 @@ function useSetting(key) {
     set: (next) =>
       run(async () => data.settings.set(await data.call('settings.set', { key, value: next }))),
   }
+}
+
+/** @param {Account} account */
+export function isSignedIn({ identity }) {
+  return identity.kind !== 'signed-out'
 }

@@ -1,7 +1,9 @@
 // Everything in which DSH 0.1's page differs from 0.2's.
+import { useEffect, useMemo, useState } from 'react'
+import { PACKAGE, usePage } from './page.js'
 
 /** The slots that can hold the settings page, best first. */
-const SETTINGS_SLOTS = [
+export const SETTINGS_SLOTS = [
   { name: 'plugins.bundle.config', key: PACKAGE },
   { name: 'settings.plugins.tab', id: PACKAGE, order: 50 },
   { name: 'settings.section', id: PACKAGE, order: 50 },
@@ -12,7 +14,7 @@ const SETTINGS_SLOTS = [
  * @param {ClientContext} ctx
  * @param {object} request
  */
-function post({ connection }, request) {
+export function post({ connection }, request) {
   return connection.api
     ? connection.rpc.call('/dsh-codex', 'call', request)
     : connection.rpc.call('/api', 'dsh-codex', request)
@@ -24,7 +26,7 @@ function post({ connection }, request) {
  * @param {string[]} events
  * @param {() => void} listener
  */
-function onHostEvents(ctx, events, listener) {
+export function onHostEvents(ctx, events, listener) {
   if (ctx.connection.api) return
   ctx.inject(['remote'], (scope) => {
     for (const event of events) scope.effect(() => scope.remote.$on(event, listener))
@@ -37,13 +39,13 @@ function onHostEvents(ctx, events, listener) {
  * @param {Route | undefined} defaultRoute
  * @returns {[Route | undefined, () => Promise<void>]}
  */
-function useRoute({ sessionId, useProjection }, defaultRoute) {
+export function useRoute({ sessionId, useProjection }, defaultRoute) {
   const { ctx } = usePage()
   const { api } = ctx.connection
   const projected = useProjection('modelSelection')
   const [listed, setListed] = useState(/** @type {Route | null} */ (null))
   // Not on 0.2, where a directory first asked for by us would be bound to our services, and fail.
-  const directory = React.useMemo(
+  const directory = useMemo(
     () => api && ctx.get('modelDirectories')?.directoryFor(sessionId),
     [sessionId],
   )
@@ -71,7 +73,7 @@ function useRoute({ sessionId, useProjection }, defaultRoute) {
  * The row of composer tools that holds `seat`, our entry in `conversation.input.left`.
  * @param {Element} seat
  */
-function toolRow(seat) {
+export function toolRow(seat) {
   return seat.closest('[data-slot]')?.parentElement ?? null
 }
 
@@ -80,7 +82,7 @@ function toolRow(seat) {
  * group to the left of ours.
  * @param {Element} seat
  */
-function permissionTrigger(seat) {
+export function permissionTrigger(seat) {
   const group = seat.closest('[data-slot]')?.previousElementSibling
   return (
     toolRow(seat)?.querySelector('[data-slot="conversation.input.permission"] button') ??

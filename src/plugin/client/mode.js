@@ -1,7 +1,13 @@
 // Codex mode's switch. DSH has no hook for a row in the permission menu, so one is placed there
 // when the menu opens; if the menu cannot be found, a switch beside the control serves.
+import { createElement as h, useLayoutEffect, useRef, useState } from 'react'
+import { createPortal } from 'react-dom'
+import { Icon, Problem, Switch, Track } from './controls.js'
+import { useAction, useResource } from './data.js'
+import { permissionTrigger, toolRow } from './generations.js'
+import { usePage } from './page.js'
 
-function useMode() {
+export function useMode() {
   const { data } = usePage()
   const { value: state } = useResource(data.state)
   const { run, failure } = useAction()
@@ -72,7 +78,7 @@ function usePermissionMenu(seat) {
  * The mode does not reach a subagent, so its composer shows nothing of it.
  * @param {Pick<SessionProps, 'useSession'>} props
  */
-function ModeControl({ useSession }) {
+export function ModeControl({ useSession }) {
   return useSession(({ subagent }) => Boolean(subagent)) ? null : h(ModeSwitch, null)
 }
 
@@ -81,14 +87,14 @@ function ModeSwitch() {
   const seat = useRef(/** @type {Element | null} */ (null))
   const { found, place } = usePermissionMenu(seat)
   const { known, on, set, failure } = useMode()
-  const title = failure?.message ?? t('mode.detail')
+  const title = failure?.message ?? t('mode-detail')
 
   const badge = h(
     'span',
     { className: 'dcx-mode-badge', 'data-on': on, 'aria-hidden': !on, title },
-    h('span', null, h(Icon, { name: 'mode' }), h('span', null, t('mode.title'))),
+    h('span', null, h(Icon, { name: 'mode' }), h('span', null, t('mode-title'))),
   )
-  const fallback = h(Switch, { label: t('mode.title'), title, on, onChange: set }, t('mode.title'))
+  const fallback = h(Switch, { label: t('mode-title'), title, on, onChange: set }, t('mode-title'))
   const item = { type: 'button', role: 'menuitemcheckbox', 'aria-checked': on, title }
   const menuRow = h(
     'div',
@@ -97,7 +103,7 @@ function ModeSwitch() {
       'button',
       { ...item, className: place?.look, onClick: () => set(!on) },
       h(Icon, { name: 'mode', size: 16 }),
-      h('span', { className: 'dcx-grow' }, t('mode.title')),
+      h('span', { className: 'dcx-grow' }, t('mode-title')),
       h(Track, null),
     ),
     h(Problem, { failure }),

@@ -1,13 +1,18 @@
 // What our providers' rows hold under DSH's Settings, Models.
+import { Fragment, createElement as h } from 'react'
+import { AccountRow, useAccount } from './account.js'
+import { useResource } from './data.js'
+import { PACKAGE, usePage } from './page.js'
+import { QuotaMeters } from './quota.js'
 
 /** @param {{provider: {provider: string}}} props */
-function ModelsRow({ provider: { provider } }) {
+export function ModelsRow({ provider: { provider } }) {
   const { data, t } = usePage()
   const { value: state } = useResource(data.state)
   if (!state) return null
   const content =
     provider === state.providers.relay
-      ? h('div', { className: 'dcx-detail' }, t('models.native'))
+      ? h('div', { className: 'dcx-detail' }, t('models-native'))
       : h(ModelsAccount, null)
   return h('div', { className: 'dcx dcx-provider' }, content)
 }
@@ -24,10 +29,10 @@ function ModelsAccount() {
   }
   const link = { type: 'button', className: 'dcx-link', onClick: openSettingsPage }
   return h(
-    React.Fragment,
+    Fragment,
     null,
     h(AccountRow, { account }),
     h('div', { className: 'dcx-quotas' }, h(QuotaMeters, { windows: account.value?.quota })),
-    navigation && h('button', link, t('models.settings')),
+    navigation && h('button', link, t('models-settings')),
   )
 }

@@ -1,9 +1,12 @@
 // The row in Chat for a turn that we have continued. DSH 0.2 hides a plugin's messages there.
+import { createElement as h } from 'react'
+import { Icon } from './controls.js'
+import { PACKAGE } from './page.js'
 
-const NOTICE_NODE = `${PACKAGE}-notice`
+export const NOTICE_NODE = `${PACKAGE}-notice`
 
 /** @type {NodeDefinition<{seq: number, summary: string}>} */
-const noticeDefinition = {
+export const noticeDefinition = {
   kind: NOTICE_NODE,
   target: 'chat',
   match({ type, data }) {
@@ -31,7 +34,7 @@ const noticeDefinition = {
 }
 
 /** @param {{node: {data: {summary: string}}}} props */
-function Notice({ node }) {
+export function Notice({ node }) {
   const row = { className: 'dcx dcx-notice', role: 'note' }
   return h('div', row, h(Icon, { name: 'mode' }), node.data.summary)
 }

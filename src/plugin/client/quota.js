@@ -1,10 +1,12 @@
 // The remaining quota, for each window that Codex reports.
+import { createElement as h } from 'react'
+import { usePage } from './page.js'
 
 /**
  * @param {number} minutes
  * @param {string} language
  */
-function formatDuration(minutes, language) {
+export function formatDuration(minutes, language) {
   const [unit, size] =
     minutes % 1440 === 0 ? ['day', 1440] : minutes % 60 === 0 ? ['hour', 60] : ['minute', 1]
   const format = new Intl.NumberFormat(language, { style: 'unit', unit, unitDisplay: 'long' })
@@ -29,13 +31,13 @@ function QuotaMeter({ quota: { usedPercent, windowDurationMins: minutes, resetsA
   const { ctx, t } = usePage()
   const language = ctx.locale.getLocale().active
   const left = Math.min(100, Math.max(0, Math.round(100 - usedPercent)))
-  const name = minutes ? formatDuration(minutes, language) : t('quota.title')
-  const reset = resetsAt ? t('quota.resets', { time: formatReset(resetsAt, language) }) : ''
+  const name = minutes ? formatDuration(minutes, language) : t('quota-title')
+  const reset = resetsAt ? t('quota-resets', { time: formatReset(resetsAt, language) }) : ''
   const meter = {
     role: 'meter',
     'aria-label': name,
     'aria-valuenow': left,
-    'aria-valuetext': `${t('quota.left', { left })} ${reset}`.trim(),
+    'aria-valuetext': `${t('quota-left', { left })} ${reset}`.trim(),
     'data-level': left === 0 ? 'empty' : left <= 15 ? 'low' : 'ample',
   }
   return h(
@@ -43,12 +45,12 @@ function QuotaMeter({ quota: { usedPercent, windowDurationMins: minutes, resetsA
     { ...meter, className: 'dcx-quota' },
     h('span', { className: 'dcx-quota-name' }, name),
     h('span', { className: 'dcx-quota-bar' }, h('span', { style: { width: `${left}%` } })),
-    h('span', { className: 'dcx-quota-left' }, t('quota.left', { left })),
+    h('span', { className: 'dcx-quota-left' }, t('quota-left', { left })),
     reset && h('span', { className: 'dcx-quota-reset' }, reset),
   )
 }
 
 /** @param {{windows: QuotaWindow[] | undefined}} props */
-function QuotaMeters({ windows = [] }) {
+export function QuotaMeters({ windows = [] }) {
   return windows.map((quota, key) => h(QuotaMeter, { key, quota }))
 }

@@ -1,4 +1,11 @@
 // Above the composer: the session type, and for a Codex session its quota, Fast and sign-in.
+import { Fragment, createElement as h } from 'react'
+import { SignIn, identityKey, useAccount } from './account.js'
+import { Icon, Problem, Switch } from './controls.js'
+import { isSignedIn, useAction, useResource, useSetting } from './data.js'
+import { useRoute } from './generations.js'
+import { usePage } from './page.js'
+import { QuotaMeters } from './quota.js'
 
 /** @type {SessionType[]} */
 const SESSION_TYPES = ['default', 'session', 'relay']
@@ -13,7 +20,7 @@ function sessionType(route, { session, relay }) {
 }
 
 /** @param {SessionProps} props */
-function SessionBar(props) {
+export function SessionBar(props) {
   const { data, t } = usePage()
   const { sessionId, session } = props
   const { value: state } = useResource(data.state)
@@ -35,9 +42,9 @@ function SessionBar(props) {
     ? h(TypePicker, { type, offered, busy, choose })
     : h(
         'span',
-        { className: 'dcx-backend', title: t(`type.${type}.detail`) },
+        { className: 'dcx-backend', title: t(`type-${type}-detail`) },
         h(Icon, { name: 'codex' }),
-        t(`type.${type}`),
+        t(`type-${type}`),
       )
   return h(
     'div',
@@ -72,7 +79,7 @@ function TypePicker({ type, offered, busy, choose }) {
     next.click()
   }
 
-  const group = { role: 'radiogroup', 'aria-label': t('type.title'), 'aria-busy': busy }
+  const group = { role: 'radiogroup', 'aria-label': t('type-title'), 'aria-busy': busy }
   return h(
     'div',
     { ...group, className: 'dcx-picker', onKeyDown: move },
@@ -85,10 +92,10 @@ function TypePicker({ type, offered, busy, choose }) {
           role: 'radio',
           'aria-checked': option === type,
           tabIndex: option === type ? 0 : -1,
-          title: t(`type.${option}.detail`),
+          title: t(`type-${option}-detail`),
           onClick: () => void (option === type || choose(option)),
         },
-        t(`type.${option}`),
+        t(`type-${option}`),
       ),
     ),
   )
@@ -111,18 +118,18 @@ function CodexStatus({ route, running }) {
   const fastSwitch = h(
     Switch,
     {
-      label: t('fast.title'),
-      title: t(fast.locked ? 'locked' : 'fast.detail'),
+      label: t('fast-title'),
+      title: t(fast.locked ? 'locked' : 'fast-detail'),
       on: fast.value === true,
       disabled: fast.locked,
       onChange: fast.set,
     },
     h(Icon, { name: 'fast' }),
-    h('span', { className: 'dcx-caption' }, t('fast.title')),
+    h('span', { className: 'dcx-caption' }, t('fast-title')),
     fast.locked && h(Icon, { name: 'lock', size: 12 }),
   )
   return h(
-    React.Fragment,
+    Fragment,
     null,
     h('div', { className: 'dcx-meters' }, h(QuotaMeters, { windows: account?.quota })),
     offersFast && settings.value && fastSwitch,

@@ -1,8 +1,18 @@
 // The settings page: account, quota, models and the main settings.
+import { createElement as h } from 'react'
+import { Pill } from '@deepseek-ai/dsh-client-ui-primitives'
+import { AboutSection } from './about.js'
+import { AccountRow, identityKey, useAccount } from './account.js'
+import { Action, Icon, Row, Section, Switch } from './controls.js'
+import { useAction, useResource } from './data.js'
+import { useMode } from './mode.js'
+import { usePage } from './page.js'
+import { QuotaMeters, formatDuration } from './quota.js'
+import { SettingRow } from './setting-row.js'
 
 const MINUTE_MS = 60_000
 
-function SettingsPage() {
+export function SettingsPage() {
   const { data, t } = usePage()
   const account = useAccount()
   const identity = identityKey(account.value)
@@ -13,15 +23,15 @@ function SettingsPage() {
     { className: 'dcx dcx-settings' },
     h(
       Section,
-      { title: t('account.title') },
+      { title: t('account-title') },
       h(AccountRow, { account }),
       account.value?.identity.kind === 'chatgpt' &&
         h(Row, {
-          title: t('quota.title'),
+          title: t('quota-title'),
           detail:
             quota.length > 0
               ? h('div', { className: 'dcx-quotas' }, h(QuotaMeters, { windows: quota }))
-              : !quotaFailure && t('quota.none'),
+              : !quotaFailure && t('quota-none'),
           failure: quotaFailure,
         }),
     ),
@@ -42,11 +52,11 @@ function ModelSection({ identity }) {
   )
   return h(
     Section,
-    { title: t('models.title') },
+    { title: t('models-title') },
     h(
       Row,
       {
-        title: t('models.available'),
+        title: t('models-available'),
         detail: h('div', { className: 'dcx-models' }, names),
         failure: failure ?? unread,
       },
@@ -54,11 +64,11 @@ function ModelSection({ identity }) {
     ),
     h(SettingRow, {
       name: 'model',
-      title: t('model.title'),
-      detail: t('model.detail'),
-      options: [[null, t('model.default')], ...models.map(({ id, name }) => option(id, name))],
+      title: t('model-title'),
+      detail: t('model-detail'),
+      options: [[null, t('model-default')], ...models.map(({ id, name }) => option(id, name))],
     }),
-    h(SettingRow, { name: 'fast', title: t('fast.title'), detail: t('fast.detail') }),
+    h(SettingRow, { name: 'fast', title: t('fast-title'), detail: t('fast-detail') }),
   )
 }
 
@@ -74,45 +84,45 @@ function BehaviourSection() {
   const duration = (ms) => formatDuration(Number(ms) / MINUTE_MS, language)
   return h(
     Section,
-    { title: t('behaviour.title') },
+    { title: t('behaviour-title') },
     mode.known &&
       h(
         Row,
-        { title: t('mode.title'), detail: t('mode.detail'), failure: mode.failure },
-        h(Switch, { label: t('mode.title'), on: mode.on, onChange: mode.set }),
+        { title: t('mode-title'), detail: t('mode-detail'), failure: mode.failure },
+        h(Switch, { label: t('mode-title'), on: mode.on, onChange: mode.set }),
       ),
     state?.providers.relay &&
       h(SettingRow, {
         name: 'relay.permissionMode',
-        title: t('permission.title'),
-        detail: t('permission.detail'),
+        title: t('permission-title'),
+        detail: t('permission-detail'),
         options: [
-          ['inherit', t('permission.inherit')],
-          ['never', t('permission.never')],
-          ['approve-for-me', t('permission.review')],
+          ['inherit', t('permission-inherit')],
+          ['never', t('permission-never')],
+          ['approve-for-me', t('permission-review')],
         ],
-        describe: () => t('permission.bypass'),
+        describe: () => t('permission-bypass'),
       }),
     h(SettingRow, {
       name: 'transport',
-      title: t('transport.title'),
-      detail: t('transport.detail'),
+      title: t('transport-title'),
+      detail: t('transport-detail'),
       options: [
-        ['auto', t('transport.auto')],
-        ['http', t('transport.http')],
+        ['auto', t('transport-auto')],
+        ['http', t('transport-http')],
       ],
     }),
     h(SettingRow, {
       name: 'timeoutMs',
-      title: t('timeout.title'),
-      detail: t('timeout.detail'),
+      title: t('timeout-title'),
+      detail: t('timeout-detail'),
       options: durations([2, 5, 10, 30, 60]),
       describe: duration,
     }),
     h(SettingRow, {
       name: 'sessionIdleTimeoutMs',
-      title: t('idle.title'),
-      detail: t('idle.detail'),
+      title: t('idle-title'),
+      detail: t('idle-detail'),
       options: durations([10, 30, 60, 240]),
       describe: duration,
     }),
@@ -126,26 +136,4 @@ function BehaviourSection() {
  */
 function option(value, name) {
   return [value, name]
-}
-
-/**
- * A switch, or with `options` a choice. `describe` names a value that only a file can set.
- * @param {{name: string, title: string, detail: string, options?: [SettingValue, string][],
- *   describe?(value: SettingValue): string}} props
- */
-function SettingRow({ name, title, detail, options, describe = String }) {
-  const { value, locked, failure, set } = useSetting(name)
-  const control = { label: title, disabled: locked, onChange: set }
-  return h(
-    Row,
-    { title, detail: [detail, locked && h(LockNote, { key: 'lock' })], failure },
-    options
-      ? h(Select, { ...control, value, options, unlisted: describe(value) })
-      : h(Switch, { ...control, on: value === true }),
-  )
-}
-
-function LockNote() {
-  const { t } = usePage()
-  return h('span', { className: 'dcx-locked' }, h(Icon, { name: 'lock', size: 12 }), t('locked'))
 }

@@ -1,6 +1,6 @@
 // Colours come only from theme tokens that DSH 0.1 and 0.2 both define.
 
-const STYLES = /* css */ `
+export const STYLES = /* css */ `
 .dcx {
   --dcx-text: var(--dsw-alias-label-primary);
   --dcx-soft: var(--dsw-alias-label-secondary);

@@ -14,31 +14,36 @@ interface TagProps {
   [attribute: string]: unknown
 }
 
-declare function hostModule(name: 'react'): {
-  Fragment: Component<object>
-  createElement(tag: string, props: TagProps | null, ...children: Child[]): Rendered
-  createElement<Props>(
+declare module 'react' {
+  export const Fragment: Component<object>
+  export function createElement(tag: string, props: TagProps | null, ...children: Child[]): Rendered
+  export function createElement<Props>(
     component: (props: Props) => Child,
     props: NoInfer<Omit<Props, 'children'> & { key?: string | number }> | null,
     ...children: Child[]
   ): Rendered
-  createContext<Value>(): ReactContext<Value>
-  useContext<Value>(context: ReactContext<Value>): Value
-  useEffect(effect: () => void | (() => void), inputs: unknown[]): void
-  useLayoutEffect(effect: () => void | (() => void), inputs: unknown[]): void
-  useMemo<Value>(compute: () => Value, inputs: unknown[]): Value
-  useRef<Value>(initial: Value): { current: Value }
-  useState<Value>(initial: Value): [Value, (next: Value) => void]
-  useSyncExternalStore<Value>(subscribe: Observable<Value>['subscribe'], read: () => Value): Value
+  export function createContext<Value>(): ReactContext<Value>
+  export function useContext<Value>(context: ReactContext<Value>): Value
+  export function useEffect(effect: () => void | (() => void), inputs: unknown[]): void
+  export function useLayoutEffect(effect: () => void | (() => void), inputs: unknown[]): void
+  export function useMemo<Value>(compute: () => Value, inputs: unknown[]): Value
+  export function useRef<Value>(initial: Value): { current: Value }
+  export function useState<Value>(initial: Value): [Value, (next: Value) => void]
+  export function useSyncExternalStore<Value>(
+    subscribe: Observable<Value>['subscribe'],
+    read: () => Value,
+  ): Value
 }
-declare function hostModule(name: 'react-dom'): {
-  createPortal(child: Child, container: Element): Rendered
+declare module 'react-dom' {
+  export function createPortal(child: Child, container: Element): Rendered
 }
-declare function hostModule(name: '@deepseek-ai/dsh-client-ui-primitives'): {
-  Button: Component<TagProps & { variant?: 'primary' | 'ghost' | 'outline'; size?: 'md' | 'sm' }>
-  Pill: Component<{ className?: string }>
-  StateDot: Component<{ state: 'done' | 'warning' | 'ongoing' | 'error' }>
-  Menu: Component<{
+declare module '@deepseek-ai/dsh-client-ui-primitives' {
+  export const Button: Component<
+    TagProps & { variant?: 'primary' | 'ghost' | 'outline'; size?: 'md' | 'sm' }
+  >
+  export const Pill: Component<{ className?: string }>
+  export const StateDot: Component<{ state: 'done' | 'warning' | 'ongoing' | 'error' }>
+  export const Menu: Component<{
     open: boolean
     anchor: Child
     items: { id: string; label: string }[]
@@ -128,17 +133,18 @@ interface SessionProps {
   useProjection(key: 'modelSelection'): { next: Route | null } | undefined
 }
 
-type Word = keyof typeof ENGLISH
+type Word = keyof (typeof import('../built/page-words.json'))['en']
 type Translate = (word: Word, holes?: Record<string, string | number>) => string
 interface Page {
   ctx: ClientContext
-  data: ReturnType<typeof createData>
+  data: ReturnType<typeof import('./data.js').createData>
   t: Translate
 }
 
 type SessionType = 'default' | 'session' | 'relay'
 interface Failure {
   message: string
+  translations?: Record<string, string>
 }
 interface Reply {
   value?: unknown
@@ -189,7 +195,7 @@ interface PageSettings {
 }
 interface Health {
   versions: { setup: string; codex: string | null }
-  checks: { id: 'bridge' | 'settings' | 'codex' | 'account'; failure: Failure | null }[]
+  checks: { id: 'bundle' | 'sidecar' | 'settings' | 'codex' | 'login'; failure: Failure | null }[]
 }
 interface Update {
   /** Whether this build can update itself, and may. */
@@ -198,7 +204,7 @@ interface Update {
   offer: { version: string | null; codex: string | null } | null
   /** A version that needs a restart of DSH. */
   installed: string | null
-  lastError: string | null
+  lastFailure: Failure | null
 }
 interface Replies {
   state: PluginState

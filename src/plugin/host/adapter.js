@@ -1,22 +1,22 @@
 // A provider as DSH's model runtime sees it. DSH calls these methods without checking that they
 // exist, so the adapter has those of every host generation.
+import { FailureError, failureOf } from './failure.js'
 import { listed, resolved } from './models.js'
 
-/** @import { Models } from './models.js' */
-/** @import { LlmRequest, RetryPolicy, RouteKind } from './types.js' */
+/** @import { Host, LlmRequest, RetryPolicy, RouteKind } from './types.js' */
 
 /** DSH refuses a request whose effort the model does not list. */
 const USUAL_EFFORTS = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max', 'ultra']
 
 /**
+ * @param {Host} host
  * @param {object} route
  * @param {RouteKind} route.kind
  * @param {string} route.name
- * @param {Models} route.models
  * @param {RetryPolicy | null} route.retryPolicy
  * @param {(request: LlmRequest) => AsyncIterable<unknown>} route.stream
  */
-export function createAdapter({ kind, name, models, retryPolicy, stream }) {
+export function createAdapter({ models, locale }, { kind, name, retryPolicy, stream }) {
   /**
    * @param {string} provider
    * @param {string} id
@@ -44,7 +44,10 @@ export function createAdapter({ kind, name, models, retryPolicy, stream }) {
 
     /** @param {string} provider */
     async listModels(provider) {
-      const visible = (await models.list(kind)).filter(({ hidden }) => !hidden)
+      const all = await models.list(kind).catch((error) => {
+        throw new FailureError(failureOf(error, locale.language()))
+      })
+      const visible = all.filter(({ hidden }) => !hidden)
       return visible.map((model) => listed(provider, model))
     },
 

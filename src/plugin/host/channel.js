@@ -84,17 +84,21 @@ export async function channel(ctx, host) {
     ['update.apply', { run: () => host.sidecar.call('update.apply') }],
   ]
   const allowed = new Map(methods)
-  ctx.inject(['connection'], (scope) => serveChannel(scope, (request) => answer(allowed, request)))
+  ctx.inject(['connection'], (scope) =>
+    serveChannel(scope, (request) => answer(allowed, host.locale, request)),
+  )
 }
 
 /**
  * A failure travels inside the value, since 0.1's page rejects error codes that it does not know.
  * @param {Map<string, Method>} allowed
+ * @param {Host['locale']} locale
  * @param {unknown} request
  */
-async function answer(allowed, request) {
+async function answer(allowed, locale, request) {
   try {
-    const { method: name, params = {} } = Object(request)
+    const { method: name, params = {}, language } = Object(request)
+    if (text(language)) locale.followPage(language)
     const method = allowed.get(name)
     if (!method) throw new Error('the page may not ask for that')
     const rules = method.params ?? {}
@@ -105,6 +109,6 @@ async function answer(allowed, request) {
     if (bad !== undefined) throw new Error(`\`${name}\` does not accept this \`${bad}\``)
     return { value: await method.run(given) }
   } catch (error) {
-    return { failure: failureOf(error) }
+    return { failure: failureOf(error, locale.language()) }
   }
 }

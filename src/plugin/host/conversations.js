@@ -22,7 +22,7 @@ export class Conversations {
    */
   continuation(conversation, messages) {
     const last = this.#last.get(conversation)
-    this.#forget(conversation)
+    this.forget(conversation)
     const continues = last?.messages.every(
       (message, index) =>
         message === messages[index] || isDeepStrictEqual(message, messages[index]),
@@ -38,15 +38,18 @@ export class Conversations {
   record(conversation, last) {
     // Identity proves nothing about a message that its owner may still change.
     const messages = last.messages.map((one) => (Object.isFrozen(one) ? one : structuredClone(one)))
-    this.#forget(conversation)
+    this.forget(conversation)
     this.#last.set(conversation, { ...last, messages })
     const [oldest] = this.#last.keys()
-    if (this.#last.size > this.#capacity) this.#forget(oldest)
+    if (this.#last.size > this.#capacity) this.forget(oldest)
   }
 
-  /** @param {string} conversation */
-  #forget(conversation) {
+  /**
+   * Returns whether it was known.
+   * @param {string} conversation
+   */
+  forget(conversation) {
     this.#last.get(conversation)?.stopListening()
-    this.#last.delete(conversation)
+    return this.#last.delete(conversation)
   }
 }

@@ -5,6 +5,7 @@
 import { hash } from 'node:crypto'
 import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
+import { refusal } from './failure.js'
 import { stateFile } from './state-file.js'
 
 /** @import { Context, Host, Route } from './types.js' */
@@ -79,7 +80,7 @@ export function defaultModel(ctx, host, { model, isOurs, isForOneSession }) {
         const [first] = await ctx.llm.listModels(provider).catch(() => [])
         if (first) return { provider, model: first.id }
       }
-      throw new Error('DSH has no model but those of Codex. DSH 没有 Codex 以外的模型。')
+      throw refusal('only-codex')
     },
   }
 }

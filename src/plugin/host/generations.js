@@ -2,6 +2,7 @@
 // Each is told by the features it has, since 0.2 changed between its prereleases.
 import { randomUUID } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
+import { refusal } from './failure.js'
 import { writePresetFolder } from './preset-folder.js'
 
 /** @import { Agent, Attachment, Context, Route, Session } from './types.js' */
@@ -21,7 +22,7 @@ export async function offerPreset(ctx, preset) {
   const presets = ctx.get('agentPresets')
   if (!presets.register) return void (await writePresetFolder(presets, BASE_PRESET, preset))
   // With plugins of its own it would take `subagent` away from `standard`, as the session left it.
-  return presets.register({ ...preset, plugins: [] })
+  return presets.register(Object.assign(preset, { plugins: [] }))
 }
 
 /**
@@ -91,7 +92,7 @@ async function selectAndRestoreDefault(ctx, agent, route) {
  */
 async function callSessions(ctx, method, payload) {
   const sessions = ctx.get('apiProxy')?.sessions
-  if (!sessions) throw new Error('this DSH has no way to choose a model for one session')
+  if (!sessions) throw refusal('cannot-route')
   const { result } = await sessions[method]({ rpcId: randomUUID(), payload })
   if (!result.ok) throw new Error(result.error.message)
   return result.value

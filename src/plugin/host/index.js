@@ -1,8 +1,10 @@
 // The plugin's host half. Nothing here may stop DSH from booting: a feature that fails is logged
 // and left out, and a bad setting is reported by the requests that it affects.
 import { readFileSync } from 'node:fs'
+import { fileURLToPath } from 'node:url'
 import { channel } from './channel.js'
 import { withoutProjectVariables } from './environment.js'
+import { Locale } from './language.js'
 import { codexMode } from './mode/index.js'
 import { modelsPage, rowSchema } from './models-page.js'
 import { Models } from './models.js'
@@ -30,9 +32,9 @@ export async function apply(ctx, config) {
   /** @param {unknown} error */
   const warn = (error) => ctx.logger.warn(`${name}: ${error}`)
   try {
-    const installation = JSON.parse(
-      readFileSync(new URL('../installation.json', import.meta.url), 'utf8'),
-    )
+    const bundle = new URL('..', import.meta.url)
+    const paths = JSON.parse(readFileSync(new URL('installation.json', bundle), 'utf8'))
+    const installation = { ...paths, bundle: fileURLToPath(bundle) }
     const sidecar = new Sidecar(installation, config, () => withoutProjectVariables(ctx))
     ctx.effect(() => () => sidecar.close())
     const settings = sidecar
@@ -42,7 +44,13 @@ export async function apply(ctx, config) {
         return settingsWithoutSidecar(config)
       })
     /** @type {Host} */
-    const host = { installation, sidecar, settings, models: new Models(sidecar) }
+    const host = {
+      installation,
+      sidecar,
+      settings,
+      models: new Models(sidecar),
+      locale: new Locale(installation.store),
+    }
     const start = async (/** @type {(typeof features)[number]} */ feature) => feature(ctx, host)
     await Promise.all(features.map((feature) => start(feature).catch(warn)))
   } catch (error) {

@@ -1,15 +1,67 @@
-// The language that the user writes in. DSH's locale lives in the browser, out of the host's reach.
+// The user's language. DSH's locale lives in the browser, so the page has to tell us of it.
+import { EventEmitter } from 'node:events'
+import { join } from 'node:path'
+import { stateFile } from './state-file.js'
 
-/** @typedef {'en' | 'zh' | 'ja' | 'ko'} Language */
+/** @import { Message } from './types.js' */
+/** @import { Language } from './words.js' */
 
 const EAST_ASIAN = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/gu
 const STARTS_EAST_ASIAN = /^\P{L}*[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/u
 /** Enough of a line to tell its language; a pasted file can be one very long line. */
 const SAMPLE_LENGTH = 400
 
+/** The language of what we show. Emits `change` when a page has another one. */
+export class Locale extends EventEmitter {
+  #file
+  /** @type {Language | undefined} */
+  #ofPage
+
+  /** @param {string} store It keeps the page's language for the next start, and for `headless`. */
+  constructor(store) {
+    super()
+    this.#file = stateFile(join(store, 'language.json'))
+    const { language } = this.#file.read()
+    this.#ofPage = language && fromTag(language)
+  }
+
+  /**
+   * The page's. Without one, Chinese if the system has it or the user writes it.
+   * @param {readonly Message[]} [messages]
+   * @returns {Language}
+   */
+  language(messages = []) {
+    if (this.#ofPage) return this.#ofPage
+    // Not `Intl`, whose first use would add to DSH's boot.
+    const system = process.env.LC_ALL || process.env.LC_MESSAGES || process.env.LANG || ''
+    return fromTag(system) === 'zh' ? 'zh' : fromTag(userLanguage(messages))
+  }
+
+  /** @param {string} tag */
+  followPage(tag) {
+    const language = fromTag(tag)
+    if (language === this.#ofPage) return
+    this.#ofPage = language
+    this.emit('change')
+    try {
+      this.#file.write({ language })
+    } catch {
+      // The page says it again with its next request.
+    }
+  }
+}
+
+/**
+ * @param {string} tag
+ * @returns {Language}
+ */
+function fromTag(tag) {
+  return /^zh(?![a-z])/i.test(tag) ? 'zh' : 'en'
+}
+
 /**
  * The language of the latest human message that shows one.
- * @param {readonly import('./types.js').Message[]} messages
+ * @param {readonly Message[]} messages
  * @returns {Language}
  */
 export function userLanguage(messages) {

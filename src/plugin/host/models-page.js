@@ -1,6 +1,7 @@
 // Lists our providers on DSH's Models page, which shows only those that name a live settings
 // namespace. Our settings are not kept there, so the namespace has nothing to edit.
-import { RELAY_NAME, RELAY_PROVIDER } from './relay/index.js'
+import { RELAY_PROVIDER } from './relay/index.js'
+import { say } from './words.js'
 
 /** @import { Context, Host } from './types.js' */
 
@@ -34,7 +35,8 @@ export async function rowSchema() {
  */
 export async function modelsPage(ctx, host) {
   const { provider, relay } = await host.settings
-  const routes = [[provider, 'Codex'], ...(relay.enabled ? [[RELAY_PROVIDER, RELAY_NAME]] : [])]
+  const native = [RELAY_PROVIDER, say(host.locale.language(), 'relay-name')]
+  const routes = [[provider, 'Codex'], ...(relay.enabled ? [native] : [])]
   ctx.inject(['settings'], (scope) => {
     const [settings, llm] = [scope.get('settings'), scope.get('llm')]
     try {

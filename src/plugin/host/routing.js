@@ -5,19 +5,15 @@
 import { setImmediate as nextTask } from 'node:timers/promises'
 import { isDeepStrictEqual } from 'node:util'
 import { defaultModel, defaultPreset } from './defaults.js'
+import { refusal } from './failure.js'
 import { BASE_PRESET, findAgent, offerPreset, passRouteToSubagents } from './generations.js'
 import { projections, selectRoute } from './generations.js'
 import { FIRST_MODEL } from './models.js'
 import { RELAY_PROVIDER } from './relay/index.js'
+import { say } from './words.js'
 
 /** @import { Agent, Context, Host, Route, RouteKind, Session, Settings } from './types.js' */
 /** @typedef {RouteKind | 'default'} SessionType */
-
-const PRESET = {
-  name: 'Codex',
-  description: 'Standard mode on your Codex account · 使用 Codex 账户的标准模式',
-  order: 10,
-}
 
 /**
  * @param {Context} ctx
@@ -91,7 +87,7 @@ export function createRouter(ctx, host, settings) {
    */
   function codexRoute(kind, first, isConfigured) {
     const [provider, standing] = [providers[kind], defaults.current()]
-    if (!provider) throw new Error('Codex (native) is turned off')
+    if (!provider) throw refusal('native-off')
     const holds = standing?.provider === provider && (!isConfigured || standing.model === first)
     return holds ? standing : { provider, model: first }
   }
@@ -112,7 +108,7 @@ export function createRouter(ctx, host, settings) {
    */
   async function confirmRoute(agent, kind, guess) {
     const [first] = await host.models.list(kind)
-    if (!first) throw new Error('Codex lists no models')
+    if (!first) throw refusal('no-models')
     const { model } = await host.sidecar.call('settings')
     return inTurn(() => {
       const route = codexRoute(kind, first.id, model !== null)
@@ -162,7 +158,15 @@ export function createRouter(ctx, host, settings) {
   /** @param {Context} scope */
   async function offer(scope) {
     const id = settings.preset
-    const withdraw = await offerPreset(scope, { id, ...PRESET })
+    const withdraw = await offerPreset(scope, {
+      id,
+      name: 'Codex',
+      order: 10,
+      // DSH 0.2 reads it for each listing.
+      get description() {
+        return say(host.locale.language(), 'preset-description')
+      },
+    })
     const agents = () => ctx.get('agents')
     scope.on('agent/created', (/** @type {{agent: Agent}} */ { agent }) => adopt(agent, id))
     scope.on('agent-preset/selected', (/** @type {string} */ session) =>
@@ -210,7 +214,7 @@ export function createRouter(ctx, host, settings) {
     async routeBlank(sessionId, type) {
       const { agent, before, route } = await beforeNextStep(sessionId, async () => {
         const agent = await findAgent(ctx, sessionId)
-        if (agent.session.requestHeader()) throw new Error('this session has already started')
+        if (agent.session.requestHeader()) throw refusal('session-started')
         const before = selections.get(agent.session)
         const goBack = async () => select(agent, await defaults.earlier())
         const route = await (type === 'default' ? inTurn(goBack) : guessRoute(agent, type))

@@ -8,13 +8,14 @@ import { createStream } from './step.js'
  * @param {Context} ctx
  * @param {Host} host
  */
-export async function sessionRoute(ctx, { sidecar, models, settings }) {
+export async function sessionRoute(ctx, host) {
+  const { sidecar, settings } = host
   const { provider, retryPolicy } = await settings
-  const stream = createStream(ctx, sidecar, ({ tools = [], sessionId }) => ({
+  const stream = createStream(ctx, host, ({ tools = [], sessionId }) => ({
     method: 'session.step',
     params: { tools, sandbox: sandboxMode(ctx, sessionId) },
   }))
-  const adapter = createAdapter({ kind: 'session', name: 'Codex', models, retryPolicy, stream })
+  const adapter = createAdapter(host, { kind: 'session', name: 'Codex', retryPolicy, stream })
   ctx.llm.registerAdapter([provider], adapter)
   // DSH's menus then read every list again. Registering anew would do so too, but reorder them.
   sidecar.on('models', () => ctx.emit('llm/adapters-updated'))

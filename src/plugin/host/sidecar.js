@@ -1,7 +1,7 @@
 // The sidecar process: started on demand, and again after it has died.
 import { spawn } from 'node:child_process'
 import { EventEmitter } from 'node:events'
-import { FailureError } from './failure.js'
+import { FailureError, ownFailure } from './failure.js'
 import { encode, readLines } from './frames.js'
 
 /** @import { ChildProcessByStdio } from 'node:child_process' */
@@ -28,14 +28,7 @@ const UNREAD_LIMIT = 128 * 2 ** 20
 /** The sidecar ends Codex by itself, so DSH's exit need not wait longer than this. */
 const EXIT_PATIENCE_MS = 500
 
-/** @type {Failure} */
-const STOPPED = {
-  code: 'CODEX_STOPPED',
-  message:
-    'The Codex plugin was switched off or reloaded. Switch it on under Plugins or choose another ' +
-    'model, then send a message to go on. Codex 插件已关闭或重新加载。请在“插件”中开启它或改用其他模型，' +
-    '然后发送消息继续。',
-}
+const STOPPED = ownFailure('CODEX_STOPPED', 'plugin-stopped')
 
 /** Emits what the sidecar announces, such as `models`, and `lost` when it has gone. */
 export class Sidecar extends EventEmitter {
@@ -99,7 +92,7 @@ export class Sidecar extends EventEmitter {
    */
   cancel(id) {
     this.#child?.stdin.write(encode({ id, cancel: true }))
-    this.#conclude(id, { error: { code: 'ABORTED', message: 'The request was cancelled.' } })
+    this.#conclude(id, { error: ownFailure('ABORTED', 'request-cancelled') })
   }
 
   /** Closing its stdin tells the sidecar to end; open pipes would keep DSH from exiting. */
@@ -142,9 +135,10 @@ export class Sidecar extends EventEmitter {
   }
 
   #start() {
-    const { sidecar, store, codex } = this.#installation
+    const { sidecar, store, codex, bundle } = this.#installation
     /** @param {unknown} error */
-    const notStarted = (error) => unavailable(`\`${sidecar}\` did not start (${error})`)
+    const notStarted = (error) =>
+      ownFailure('CODEX_UNAVAILABLE', 'sidecar-not-started', { sidecar, said: `${error}` })
     try {
       const child = spawn(sidecar, ['bridge'], {
         env: { ...this.#environment(), DSH_CODEX_HOME: store },
@@ -155,11 +149,13 @@ export class Sidecar extends EventEmitter {
       child.on('error', (error) => this.#lose(child, notStarted(error)))
       for (const pipe of [child.stdin, child.stdout]) pipe.on('error', () => {})
       child.on('close', (code, signal) => {
-        const message = `The Codex sidecar stopped unexpectedly (${signal ?? `exit ${code}`}).`
-        this.#lose(child, { code: 'TRANSPORT', message })
+        this.#lose(
+          child,
+          ownFailure('TRANSPORT', 'sidecar-died', { how: signal ?? `exit ${code}` }),
+        )
       })
       readLines(child.stdout, (line) => this.#receive(child, line))
-      const params = { protocol: PROTOCOL, codex, config: this.#config }
+      const params = { protocol: PROTOCOL, codex, bundle, config: this.#config }
       child.stdin.write(encode({ id: 0, method: 'hello', params }))
       return (this.#child = child)
     } catch (error) {
@@ -186,7 +182,7 @@ export class Sidecar extends EventEmitter {
       if (pending.unreadBytes > UNREAD_LIMIT) this.cancel(frame.id)
       pending.wake()
     } catch (error) {
-      this.#lose(child, unavailable(`its reply could not be handled (${error})`))
+      this.#lose(child, ownFailure('CODEX_UNAVAILABLE', 'sidecar-garbled', { said: `${error}` }))
     }
   }
 
@@ -235,13 +231,4 @@ export class Sidecar extends EventEmitter {
   #failAll(error) {
     for (const id of this.#pending.keys()) this.#conclude(id, { error })
   }
-}
-
-/**
- * @param {string} cause
- * @returns {Failure}
- */
-function unavailable(cause) {
-  const advice = 'Run `dsh-codex-setup` to repair it. 请运行 `dsh-codex-setup` 修复。'
-  return { code: 'CODEX_UNAVAILABLE', message: `Codex is unavailable: ${cause}. ${advice}` }
 }

@@ -5,8 +5,8 @@ import { failureOf } from './failure.js'
 import { imagePath } from './generations.js'
 import { forSidecar, splitSystem } from './messages.js'
 
-/** @import { Answers, Sidecar } from './sidecar.js' */
-/** @import { Context, LlmRequest, Message } from './types.js' */
+/** @import { Answers } from './sidecar.js' */
+/** @import { Context, Host, LlmRequest, Message } from './types.js' */
 
 /**
  * What a route adds to a step.
@@ -22,14 +22,20 @@ const REMEMBERED_CONVERSATIONS = 1024
 
 /**
  * @param {Context} ctx
- * @param {Sidecar} sidecar
+ * @param {Host} host
  * @param {(request: LlmRequest) => RouteCall} describe Says how the route runs a chat step.
  * @returns {(request: LlmRequest) => AsyncIterable<any>}
  */
-export function createStream(ctx, sidecar, describe) {
+export function createStream(ctx, { sidecar, locale }, describe) {
   const conversations = new Conversations(REMEMBERED_CONVERSATIONS)
   /** @type {import('./messages.js').Locate} */
   const locate = (image) => imagePath(ctx, image)
+
+  ctx.on('agent/disposed', (/** @type {{agent: import('./types.js').Agent}} */ { agent }) => {
+    const conversation = agent.session.id
+    // A sidecar that cannot be reached has no thread.
+    if (conversations.forget(conversation)) sidecar.call('forget', { conversation }).catch(() => {})
+  })
 
   /** @param {LlmRequest} request */
   function send(request) {
@@ -83,7 +89,10 @@ export function createStream(ctx, sidecar, describe) {
       yield finish
     } catch (error) {
       const kind = request.signal?.aborted ? 'aborted' : 'error'
-      yield { type: 'finish', reason: { kind, failure: failureOf(error) } }
+      yield {
+        type: 'finish',
+        reason: { kind, failure: failureOf(error, locale.language(request.messages)) },
+      }
     }
   }
 

@@ -1,6 +1,8 @@
 // The parts of DSH and of the sidecar's protocol that the host half relies on.
+import type { Locale } from './language.js'
 import type { Models } from './models.js'
 import type { Sidecar } from './sidecar.js'
+import type { Language } from './words.js'
 
 /** A Cordis context. Services differ between DSH releases, so each use probes for what it needs. */
 export interface Context {
@@ -23,17 +25,20 @@ export interface Host {
   installation: Installation
   sidecar: Sidecar
   models: Models
+  locale: Locale
   /** As they were at boot. Never rejects. */
   settings: Promise<Settings>
   /** Codex mode's switch. `set` throws if the state cannot be saved. */
   mode?: { enabled(): boolean; set(on: boolean): void }
 }
 
-/** Written into the bundle by the installer. */
+/** What the installer wrote into the bundle, and where that is. */
 export interface Installation {
   store: string
   sidecar: string
   codex: string
+  /** The bundle's own folder. */
+  bundle: string
 }
 
 export interface Settings {
@@ -83,6 +88,16 @@ export interface Agent {
   steer(message: Message & { id: string }): void
 }
 
+/** What the native route remembers between the steps of one DSH turn. */
+export interface Turn {
+  /** The last step left a Codex turn running. */
+  continues: boolean
+  language: Language
+  isGoalRound: boolean
+  rulesAllowed?: boolean
+  withdrawTools?: () => void
+}
+
 export interface Session {
   id: string
   header: { version: number; cwd?: string; origin?: string; parentSession?: string }
@@ -108,6 +123,7 @@ export type Chunk =
 export interface Failure {
   code: string
   message: string
+  translations?: Record<string, string>
   status?: number
   providerRetryAfterMs?: number
 }

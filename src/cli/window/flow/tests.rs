@@ -1,9 +1,17 @@
+use semver::Version;
 use std::cell::RefCell;
 use std::collections::VecDeque;
 
+use super::super::page::Action::*;
 use super::super::page::{Page, Poll};
 use super::*;
-use Action::*;
+use crate::cli::exit::Exit;
+use crate::cli::window::page::{Action, Desktop};
+use crate::cli::window::screen::{Found, FoundDsh, Job, Outcome, Screen};
+use crate::cli::window::wording;
+use crate::error::{Error, Result};
+use crate::sys::observer::{Observer, Question};
+use crate::text::{Language, Text, text};
 
 /// Presses the given buttons in turn, and waits out a progress page unless `Cancel` comes next.
 struct User {
@@ -44,7 +52,7 @@ struct Machine {
     installed: Option<&'static str>,
     behave: fn(&dyn Observer, usize) -> Result<Outcome>,
     jobs: Mutex<Vec<(Job, Option<PathBuf>)>>,
-    log: Mutex<String>,
+    logged: Mutex<Vec<String>>,
 }
 
 impl Default for Machine {
@@ -55,7 +63,7 @@ impl Default for Machine {
             installed: None,
             behave,
             jobs: <_>::default(),
-            log: <_>::default(),
+            logged: <_>::default(),
         }
     }
 }
@@ -68,7 +76,8 @@ impl Work for Machine {
             launcher: Some(path.join("app")),
         });
         Ok(Found {
-            dsh: dsh.ok_or_else(|| Error::new(Exit::NoDsh, "looked everywhere")),
+            dsh: dsh
+                .ok_or_else(|| Error::NoApp { looked: Vec::new(), unrelated: Text::verbatim("") }),
             installed: self.installed.map(|version| version.parse().unwrap()),
             offered: Version::new(2, 0, 0),
         })
@@ -79,8 +88,8 @@ impl Work for Machine {
         (self.behave)(observer, self.jobs().len())
     }
 
-    fn save_log(&self, text: &str) -> Result<PathBuf> {
-        *self.log.lock().unwrap() = text.to_owned();
+    fn save_log(&self, error: &Error) -> Result<PathBuf> {
+        self.logged.lock().unwrap().push(error.id());
         Ok("log".into())
     }
 }
@@ -159,7 +168,7 @@ fn cancel_waits_for_the_rollback_and_goes_back_to_the_start() {
             thread::yield_now();
         }
         assert!(!observer.confirm(&Question::SwitchOn { profile: "desktop".into() }));
-        Err(Error::new(Exit::Cancelled, "cancelled"))
+        Err(Error::Cancelled)
     };
     let (_, pages, _) = Machine { behave, ..Machine::default() }.press(&[Install, Cancel, Close]);
     assert_eq!(pages[0], pages[1]);
@@ -168,20 +177,18 @@ fn cancel_waits_for_the_rollback_and_goes_back_to_the_start() {
 #[test]
 fn a_failure_shows_cause_fix_and_log_and_can_be_tried_again() {
     let behave = |observer: &dyn Observer, attempt| {
-        observer.step(&Step::CheckCodex);
-        observer.detail("its output\n");
+        observer.step(text!("step-check-codex"));
         match attempt {
-            1 => Err(Error::new(Exit::Network, "no route").hint("plug it in")),
+            1 => Err(Error::Unreachable { way: Text::verbatim("it"), said: "no route".into() }),
             _ => panic!("a defect"),
         }
     };
     let machine = Machine { behave, ..Machine::default() };
     let (exit, pages, opened) = machine.press(&[Install, ShowLog, TryAgain, Close]);
-    assert!(pages[1].failed && pages[1].body.ends_with("Cause: no route\n\nFix: plug it in"));
+    assert!(pages[1].failed && pages[1].body.contains("no route\n\nFix: check the connection"));
     assert!(pages[3].body.ends_with("internal error: a defect"));
     assert_eq!((exit, opened), (Exit::Unexpected, vec!["log".into()]));
-    let first = "Checking Codex\nits output\nerror: no route\nhint: plug it in\n";
-    assert!(machine.log.lock().unwrap().starts_with(first));
+    assert_eq!(*machine.logged.lock().unwrap(), ["unreachable", "internal"]);
 }
 
 #[test]
@@ -189,7 +196,9 @@ fn a_question_reaches_the_user_and_the_answer_reaches_the_work() {
     let behave = |observer: &dyn Observer, _| {
         let plugins = vec!["dsh-codex-session".into()];
         let replace = observer.confirm(&Question::Replace { profile: "desktop".into(), plugins });
-        replace.then(Outcome::default).ok_or_else(|| Error::new(Exit::Usage, "they clash"))
+        replace
+            .then(Outcome::default)
+            .ok_or_else(|| Error::Clash { profile: "desktop".into(), plugins: Vec::new() })
     };
     let machine = Machine { behave, ..Machine::default() };
     let (exit, pages, _) = machine.press(&[Install, No, TryAgain, Yes, Close]);
@@ -211,13 +220,13 @@ fn every_screen_is_in_the_systems_language() {
         Screen::SignIn,
         Screen::Ready { outcome: Outcome::default(), can_open: true },
         Screen::Removed,
-        Screen::Failed(Error::new(Exit::Network, "x".repeat(10_000))),
+        Screen::Failed(Error::NoHttps { said: "x".repeat(10_000) }),
     ];
     let has_chinese = |text: &str| text.contains(|letter| ('一'..='龥').contains(&letter));
     for screen in starts.iter().chain(&others) {
         for language in [Language::English, chinese] {
-            let page = language.page(screen);
-            let labels = page.buttons.iter().map(|(_, label)| *label);
+            let page = wording::page(screen, language);
+            let labels = page.buttons.iter().map(|(_, label)| label.as_str());
             for text in labels.chain([page.heading.as_str(), &page.body]) {
                 assert!(has_chinese(text) == (language == chinese) && text.len() < 1000, "{text}");
             }

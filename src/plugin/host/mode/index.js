@@ -3,10 +3,11 @@ import { join } from 'node:path'
 import { loggedPermission, PERMISSION_EVENTS, projections, steerByNotice } from '../generations.js'
 import { userLanguage } from '../language.js'
 import { stateFile } from '../state-file.js'
+import { say } from '../words.js'
 import { isOurPreset, presetToLog } from './permission.js'
 import { withProgress } from './progress.js'
 import { nextSteer, steerText, unfinished } from './steering.js'
-import { progressLine, steerSummary } from './wording.js'
+import { progressLine } from './wording.js'
 
 /** @import { Context, Host, Session } from '../types.js' */
 
@@ -42,7 +43,7 @@ export function codexMode(ctx, host) {
     },
   }
 
-  addCommand(ctx, host.mode)
+  addCommand(ctx, host.mode, host.locale)
   ctx.inject(['systemPrompt'], (scope) => {
     scope.get('systemPrompt').section({
       name: 'dsh-codex-setup:mode',
@@ -65,25 +66,34 @@ function isRoot(session) {
 /**
  * @param {Context} ctx
  * @param {NonNullable<Host['mode']>} mode
+ * @param {Host['locale']} locale
  */
-function addCommand(ctx, mode) {
+function addCommand(ctx, mode, locale) {
+  /** @param {{rawInput: string}} input */
+  function handler({ rawInput }) {
+    const [word, language] = [rawInput.trim().toLowerCase(), locale.language()]
+    if (!['', 'on', 'off'].includes(word))
+      return { kind: 'error', text: say(language, 'mode-usage') }
+    if (word) mode.set(word === 'on')
+    return { kind: 'success', text: say(language, mode.enabled() ? 'mode-on' : 'mode-off') }
+  }
+
   ctx.inject(['commands'], (scope) => {
+    /** @type {(() => void) | undefined} */
+    let withdraw
     // dsh-codex-mode has a command of this name, and a second one is refused.
-    harmless(ctx, () =>
-      scope.get('commands').register({
-        name: 'codex-mode',
-        description: 'Codex mode on or off, for all sessions · 为所有会话开关 Codex 模式',
-        input: { hint: 'on|off' },
-        handler(/** @type {{rawInput: string}} */ { rawInput }) {
-          const word = rawInput.trim().toLowerCase()
-          if (!['', 'on', 'off'].includes(word)) {
-            return { kind: 'error', text: 'Use on or off · 请输入 on 或 off' }
-          }
-          if (word) mode.set(word === 'on')
-          return { kind: 'success', text: mode.enabled() ? 'On · 已开启' : 'Off · 已关闭' }
-        },
-      }),
-    )
+    const offer = () =>
+      harmless(ctx, () => {
+        withdraw?.()
+        const description = say(locale.language(), 'mode-command')
+        const command = { name: 'codex-mode', description, input: { hint: 'on|off' }, handler }
+        withdraw = scope.get('commands').register(command)
+      })
+    offer()
+    scope.effect(() => {
+      locale.on('change', offer)
+      return () => locale.off('change', offer)
+    })
   })
 }
 
@@ -135,7 +145,7 @@ function permissionRecord(ctx, enabled) {
 function followTurns(ctx, applies) {
   /**
    * @type {WeakMap<Session, {reply: import('./progress.js').Reply,
-   *   language: import('../language.js').Language}>}
+   *   language: import('../words.js').Language}>}
    */
   const latest = new WeakMap()
   /** @type {WeakMap<Session, import('./steering.js').Steers & {turn: number}>} */
@@ -170,7 +180,8 @@ function followTurns(ctx, applies) {
       })
       if (!steers) return
       tallies.set(agent.session, { ...steers, turn })
-      steerByNotice(agent, steerText(todos), steerSummary(unfinished(todos).length, last.language))
+      const count = unfinished(todos).length
+      steerByNotice(agent, steerText(todos), say(last.language, 'mode-continues', { count }))
     })
   })
 }

@@ -1,27 +1,16 @@
 // The provider "Codex (native)": Codex runs its own loop and tools, under the session's permissions.
 import { createAdapter } from '../adapter.js'
 import { PERMISSION_EVENTS } from '../generations.js'
-import { userLanguage } from '../language.js'
 import { createStream } from '../step.js'
+import { say } from '../words.js'
 import { asking } from './asking.js'
 import { holdGoal, isGoalRound } from './goal.js'
 import { canRecord, offerRecordTools } from './records.js'
 import { surroundings } from './surroundings.js'
 
-/** @import { Agent, Context, Host, LlmRequest, Message, Session } from '../types.js' */
-
-/**
- * What is remembered between the steps of one DSH turn.
- * @typedef {object} Turn
- * @property {boolean} continues The last step left a Codex turn running.
- * @property {import('../language.js').Language} language
- * @property {boolean} isGoalRound
- * @property {boolean} [rulesAllowed]
- * @property {() => void} [withdrawTools]
- */
+/** @import { Agent, Context, Host, LlmRequest, Message, Session, Turn } from '../types.js' */
 
 export const RELAY_PROVIDER = 'codex-relay'
-export const RELAY_NAME = 'Codex (native)'
 
 /** Not to be repeated even under a `retryPolicy` that names them or retries everything. */
 const FINAL_CODES = ['CODEX_INTERRUPTED', 'CODEX_ALLOW_RULES', 'RELAY_OFF']
@@ -33,7 +22,8 @@ const LEVEL_EVENTS = [...PERMISSION_EVENTS, 'plan/mode', 'command/run']
  * @param {Context} ctx
  * @param {Host} host
  */
-export async function relayRoute(ctx, { sidecar, models, settings }) {
+export async function relayRoute(ctx, host) {
+  const { sidecar, settings, locale } = host
   const { relay, retryPolicy } = await settings
   if (!relay.enabled) return
   /** @type {WeakMap<Session, Turn>} */
@@ -46,7 +36,7 @@ export async function relayRoute(ctx, { sidecar, models, settings }) {
   let sidecarsLost = 0
   sidecar.on('lost', () => sidecarsLost++)
 
-  const step = createStream(ctx, sidecar, (request) => {
+  const step = createStream(ctx, host, (request) => {
     const agent = agentOf(request)
     const turn = agent && turns.get(agent.session)
     // With no session there is no folder and no permission to follow, so Codex gets no tools.
@@ -69,7 +59,7 @@ export async function relayRoute(ctx, { sidecar, models, settings }) {
     const { session } = agent
     const turn = turns.get(session) ?? {
       continues: false,
-      language: userLanguage(request.messages),
+      language: locale.language(request.messages),
       isGoalRound: isGoalRound(request.messages),
     }
     turns.set(session, turn)
@@ -112,7 +102,8 @@ export async function relayRoute(ctx, { sidecar, models, settings }) {
     await sidecar.call('relay.level', { conversation: session.id, level })
   }
 
-  const adapter = createAdapter({ kind: 'relay', name: RELAY_NAME, models, retryPolicy, stream })
+  const name = say(locale.language(), 'relay-name')
+  const adapter = createAdapter(host, { kind: 'relay', name, retryPolicy, stream })
   ctx.llm.registerAdapter([RELAY_PROVIDER], adapter)
 
   ctx.on('session/event', (session, { type }) => {

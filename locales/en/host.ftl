@@ -1,0 +1,29 @@
+# What the plugin's host half says. A message has variables, but no selector.
+
+relay-name = Codex (native)
+preset-description = Standard mode on your Codex account
+mode-command = Codex mode on or off, for all sessions
+mode-usage = Use on or off
+mode-on = On
+mode-off = Off
+approve-command = Codex asks to run a command that may leave its sandbox: { $subjects }
+approve-edit = Codex asks to change files: { $subjects }
+approve-network = Codex asks to connect to: { $subjects }
+approve-permissions = Codex asks for more permissions during this turn: { $subjects }
+approve-tool = Codex asks to use a tool: { $subjects }
+approve-rules = Your Codex allow rules can run commands outside the sandbox and change files, although this session is read-only. Allow them for this turn? Rules: { $subjects }
+approve-folder = Folder: { $cwd }
+approve-reason = Its reason: { $reason }
+turn-stopped = The permissions or the login changed, so Codex was stopped.
+turn-carries-on = Codex carries on under the new settings
+goal-held = Codex (native) cannot mark a goal as done, so it stops after each round. Resume the goal for another round, clear it, or use the provider Codex.
+plugin-stopped = The Codex plugin was switched off or reloaded. Switch it on under Plugins or choose another model, then send a message to go on.
+request-cancelled = The request was cancelled.
+sidecar-died = The Codex sidecar stopped unexpectedly ({ $how }).
+sidecar-not-started = Codex is unavailable: `{ $sidecar }` did not start ({ $said }). Run `dsh-codex-setup` to repair it.
+sidecar-garbled = Codex is unavailable: its reply could not be handled ({ $said }). Run `dsh-codex-setup` to repair it.
+only-codex = DSH has no model but those of Codex.
+native-off = Codex (native) is turned off
+no-models = Codex lists no models
+session-started = this session has already started
+cannot-route = this DSH has no way to choose a model for one session

@@ -1,0 +1,29 @@
+# What the plugin's host half says. A message has variables, but no selector.
+
+relay-name = Codex（原生）
+preset-description = 使用 Codex 账户的标准模式
+mode-command = 为所有会话开关 Codex 模式
+mode-usage = 请输入 on 或 off
+mode-on = 已开启
+mode-off = 已关闭
+approve-command = Codex 请求运行可能超出沙箱的命令：{ $subjects }
+approve-edit = Codex 请求修改文件：{ $subjects }
+approve-network = Codex 请求连接：{ $subjects }
+approve-permissions = Codex 请求在本轮获得更多权限：{ $subjects }
+approve-tool = Codex 请求使用工具：{ $subjects }
+approve-rules = 本会话为只读，但你的 Codex 允许规则可以在沙箱外运行命令并修改文件。本轮是否允许？规则：{ $subjects }
+approve-folder = 目录：{ $cwd }
+approve-reason = 理由：{ $reason }
+turn-stopped = 权限或登录已更改，Codex 已停止当前操作。
+turn-carries-on = Codex 将按新的设置继续
+goal-held = Codex（原生）无法将目标标记为完成，因此每轮结束后都会停止。可恢复目标再运行一轮、清除目标，或改用提供方 Codex。
+plugin-stopped = Codex 插件已关闭或重新加载。请在“插件”中开启它或改用其他模型，然后发送消息继续。
+request-cancelled = 请求已取消。
+sidecar-died = Codex 桥接程序意外停止（{ $how }）。
+sidecar-not-started = Codex 不可用：`{ $sidecar }` 未能启动（{ $said }）。请运行 `dsh-codex-setup` 修复。
+sidecar-garbled = Codex 不可用：无法处理它的回应（{ $said }）。请运行 `dsh-codex-setup` 修复。
+only-codex = DSH 没有 Codex 以外的模型。
+native-off = Codex（原生）已关闭
+no-models = Codex 没有列出任何模型
+session-started = 此会话已经开始
+cannot-route = 此版本的 DSH 无法为单个会话选择模型

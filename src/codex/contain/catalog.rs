@@ -1,0 +1,144 @@
+//! Codex's model catalog: fetched, patched by the recipe, and kept in the store's cache.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use fs_err as fs;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::recipe;
+use crate::codex::server::launch::Launch;
+use crate::codex::server::login;
+use crate::codex::server::messages::events::unreadable;
+use crate::error::{Error, Result};
+use crate::sys::files;
+use crate::sys::files::Stamp;
+use crate::sys::process::Finished;
+use crate::text::text;
+use crate::wire::model::Model;
+
+/// A running Codex reads its catalog file again for each thread, so old ones linger a while.
+const UNUSED_FILE_LIFE: Duration = Duration::from_secs(7 * 24 * 3600);
+
+/// All that is known about one Codex without starting it. The cache key holds our version, so
+/// another release never reads this shape.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Catalog {
+    pub patched_file: PathBuf,
+    pub fetched_at: SystemTime,
+    /// The login and the user's `model` at that time. With others, the list would differ.
+    pub grounds: String,
+    /// The real context windows, which the patch hides from Codex.
+    pub windows: BTreeMap<String, u64>,
+    pub user_features: BTreeSet<String>,
+    /// Empty until a process has been asked for them.
+    pub models: Vec<Model>,
+}
+
+impl Catalog {
+    pub fn cached(folder: &Path, launch: &Launch) -> Option<Self> {
+        Self::recorded(folder, launch)
+            .filter(|catalog| catalog.patched_file.is_file() && !catalog.has_other_grounds(launch))
+    }
+
+    /// The last one, even if it no longer holds.
+    pub fn recorded(folder: &Path, launch: &Launch) -> Option<Self> {
+        files::read_json(&record(folder, launch))
+    }
+
+    /// Whether a process that was started with this one will do for `wanted`.
+    pub fn serves(&self, wanted: Option<&Self>) -> bool {
+        self.patched_file.is_file()
+            && wanted.is_none_or(|wanted| {
+                wanted.patched_file == self.patched_file
+                    && wanted.user_features.is_subset(&self.user_features)
+            })
+    }
+
+    pub fn has_other_grounds(&self, launch: &Launch) -> bool {
+        self.grounds != grounds(launch)
+    }
+
+    /// Asks Codex, which asks the backend when it is signed in.
+    pub async fn fetch(folder: &Path, launch: &Launch, cwd: &Path) -> Result<Self> {
+        let grounds = grounds(launch);
+        fs::create_dir_all(cwd)?;
+        let printed = launch.output(&["debug", "models"], cwd).await?;
+        let mut catalog: Value =
+            serde_json::from_str(&printed.stdout).map_err(|_| no_catalog(&printed))?;
+        let listed =
+            Printed::deserialize(&catalog).map_err(|it| unreadable("debug models", &it))?;
+        let windows = listed.models.into_iter().filter_map(PrintedModel::usable_window).collect();
+        recipe::patch_catalog(&mut catalog);
+        let patched = catalog.to_string();
+        let patched_file = folder.join(format!("catalog-{}.json", files::digest(&patched)));
+        files::write_atomic(&patched_file, patched.as_bytes())?;
+        prune(folder);
+        Ok(Self {
+            patched_file,
+            fetched_at: SystemTime::now(),
+            grounds,
+            windows,
+            user_features: BTreeSet::new(),
+            models: Vec::new(),
+        })
+    }
+
+    /// A cache that cannot be written only makes the next start slower.
+    pub fn save(&self, folder: &Path, launch: &Launch) {
+        if let Ok(json) = serde_json::to_vec(self) {
+            let _ = files::write_atomic(&record(folder, launch), &json);
+        }
+    }
+}
+
+/// What we read of `codex debug models`.
+#[derive(Deserialize)]
+struct Printed {
+    models: Vec<PrintedModel>,
+}
+
+#[derive(Deserialize)]
+struct PrintedModel {
+    slug: String,
+    context_window: Option<u64>,
+    effective_context_window_percent: Option<u64>,
+}
+
+impl PrintedModel {
+    fn usable_window(self) -> Option<(String, u64)> {
+        let usable = self.effective_context_window_percent.unwrap_or(100);
+        Some((self.slug, self.context_window?.checked_mul(usable)? / 100))
+    }
+}
+
+fn no_catalog(printed: &Finished) -> Error {
+    let said: Vec<_> =
+        printed.stderr.lines().filter(|line| !line.starts_with("WARNING")).take(6).collect();
+    Error::CodexNotStarted { cause: text!("no-catalog", said = said.join(" ")) }
+}
+
+fn grounds(launch: &Launch) -> String {
+    files::digest(&(&launch.login, login::configured(launch, &["model"])))
+}
+
+/// Where the catalog of this binary, home and provider is recorded.
+fn record(folder: &Path, launch: &Launch) -> PathBuf {
+    let binary = Stamp::of(&launch.program);
+    let home = std::env::var_os("CODEX_HOME");
+    let key = (&launch.program, binary, home, &launch.env, &launch.overrides);
+    folder.join(format!("models-{}.json", files::digest(&key)))
+}
+
+fn prune(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let age = files::age(&entry.path());
+        let name = entry.file_name().to_string_lossy().into_owned();
+        let is_ours = name.starts_with("catalog-") || name.starts_with("models-");
+        if is_ours && age.is_some_and(|age| age > UNUSED_FILE_LIFE) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}

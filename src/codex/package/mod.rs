@@ -1,0 +1,11 @@
+//! Which Codex to trust, and getting it into the store.
+
+pub mod choice;
+pub mod download;
+pub mod folder;
+pub mod kit;
+pub mod pins;
+pub mod platform;
+pub mod registry;
+pub mod unpack;
+pub mod version;

@@ -1,0 +1,16 @@
+//! A client of `codex app-server`: typed messages, and one pool of processes and threads.
+
+pub mod account;
+pub mod launch;
+pub mod lease;
+pub mod login;
+pub mod managed;
+pub mod messages;
+pub mod models;
+pub mod pipes;
+pub mod pool;
+pub mod router;
+pub mod shelf;
+pub mod thread;
+pub mod trouble;
+pub mod user_config;

@@ -1,0 +1,137 @@
+//! The checks of a running Codex: it starts, is contained and is signed in.
+
+use std::path::Path;
+
+use super::check::{Check, Link};
+use crate::codex::contain::{administered, verdict};
+use crate::codex::server::account::Account;
+use crate::codex::server::launch::{Launch, text_override};
+use crate::codex::server::lease::Lease;
+use crate::codex::server::messages::requests::{Execute, ReadSandboxReadiness};
+use crate::codex::server::messages::turn::SandboxPolicy;
+use crate::codex::server::pool::{Outfit, Pool};
+use crate::codex::server::user_config::{UNELEVATED_SANDBOX, UserConfig};
+use crate::codex::server::{account, managed};
+use crate::error::{Error, Result};
+use crate::store::paths::Store;
+use crate::text::{Text, text};
+/// A Codex that has started and read its configuration.
+pub struct Running {
+    pub server: Lease,
+    pub config: UserConfig,
+}
+
+/// Gives the check of that, and the Codex if it passed. `hashed` is one whose files were checked.
+pub async fn start(
+    pool: &Pool,
+    launch: &Launch,
+    hashed: Option<&Path>,
+) -> (Check, Option<Running>) {
+    let problem = |summary, fix, error: Error| {
+        (Check::problem(Link::Codex, summary, fix).with_detail(error.text()), None)
+    };
+    let server = match pool.lease_for_account(launch).await {
+        Ok(server) => server,
+        Err(error) => return problem(text!("codex-dead"), text!("fix-codex"), error),
+    };
+    let config = match UserConfig::read(&server, &launch.home()).await {
+        Ok(config) => config,
+        Err(error) => {
+            return problem(
+                text!("codex-config"),
+                text!("fix-config", file = launch.home().join("config.toml")),
+                error,
+            );
+        }
+    };
+    let version = server.version();
+    let summary = match hashed == Some(&launch.program) {
+        true => text!("codex-ours", version),
+        false => text!("codex-own", version, path = launch.program),
+    };
+    (Check::ok(Link::Codex, summary), Some(Running { server, config }))
+}
+
+/// The probe is signed out, so it would not see what the account's workspace has fixed.
+pub async fn containment(
+    store: &Store,
+    launch: &Launch,
+    Running { server, config }: &Running,
+) -> Check {
+    let proof = async {
+        administered::check(server, config).await?;
+        let models = verdict::renew(store, launch, server.version()).await?;
+        Ok((models, managed::hooks(server, server.home()).await?))
+    };
+    let failed = |summary, error| Check::failed(Link::Containment, summary, &error);
+    match proof.await {
+        Ok((models, mut hooks)) => {
+            hooks.retain(|hook| hook.is_managed);
+            let summary = text!("contained", models, hooks = hooks.len());
+            let listed = hooks
+                .iter()
+                .map(|hook| text!("hook-origin", event = hook.event_name, file = hook.source_path));
+            Check { detail: Text::lines(listed), ..Check::ok(Link::Containment, summary) }
+        }
+        Err(error @ Error::Managed { .. }) => failed(text!("contained-managed"), error),
+        Err(error @ Error::Uncontained { .. }) => failed(text!("contained-not"), error),
+        Err(error) => {
+            failed(text!("contained-unknown"), Error::ProbeUnfinished { cause: error.into() })
+        }
+    }
+}
+
+/// Runs a command in the sandbox that Codex (native) would get.
+pub async fn windows_sandbox(pool: &Pool, launch: &Launch, config: &UserConfig) -> Check {
+    let mut outfit = Outfit::for_account();
+    let mut kind = text!("sandbox-chosen");
+    if config.lacks_sandbox {
+        outfit.overrides.push(text_override("windows.sandbox", UNELEVATED_SANDBOX));
+        kind = text!("sandbox-unelevated");
+    }
+    let complaint = async {
+        let server = pool.start_apart(launch, &outfit).await?;
+        let status = server.request(ReadSandboxReadiness).await?.status;
+        if status != "ready" {
+            return Ok(Some(text!("sandbox-state", status)));
+        }
+        let ran = server
+            .request(Execute {
+                command: vec!["cmd", "/c", "exit"],
+                sandbox_policy: SandboxPolicy::ReadOnly,
+            })
+            .await?;
+        Ok((ran.exit_code != 0).then(|| Text::verbatim(ran.stderr)))
+    };
+    match complaint.await.unwrap_or_else(|error: Error| Some(error.text())) {
+        None => Check::ok(Link::Sandbox, text!("sandbox-works", kind)),
+        Some(detail) => {
+            Check::problem(Link::Sandbox, text!("sandbox-fails", kind), text!("fix-sandbox"))
+                .with_detail(detail)
+        }
+    }
+}
+
+pub async fn login(server: &Lease, account: Result<Account>) -> Check {
+    let unconfirmed = |error| Check::failed(Link::Login, text!("login-unconfirmed"), &error);
+    match account {
+        Err(error) => unconfirmed(error),
+        Ok(Account::SignedOut) => {
+            Check::problem(Link::Login, text!("login-none"), text!("advice-sign-in"))
+        }
+        Ok(Account::ApiKey) => Check::ok(Link::Login, text!("login-key")),
+        Ok(Account::Provider) => Check::ok(Link::Login, text!("login-needless")),
+        Ok(Account::Chatgpt { email, plan }) => {
+            let used = match account::rate_limits(server).await {
+                Ok(windows) => windows.iter().map(|it| it.used_percent).fold(0.0, f64::max),
+                Err(error) => return unconfirmed(error),
+            };
+            let summary = text!("login-plan", plan, used = used.round());
+            let check = match used < 100.0 {
+                true => Check::ok(Link::Login, summary),
+                false => Check::warning(Link::Login, summary, text!("fix-quota")),
+            };
+            Check { detail: email.map(Text::verbatim), ..check }
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! What is installed, and whether it works: for the plan, `status`, `doctor` and the page.
+
+pub mod bundle;
+pub mod check;
+pub mod codex_checks;
+pub mod file_checks;
+pub mod findings;
+pub mod inspection;
+pub mod network_check;
+pub mod rivals;
+pub mod row;
+pub mod sidecar_checks;
+pub mod status;
+pub mod support_report;
+pub mod target;
+pub mod unrecorded;

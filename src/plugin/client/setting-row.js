@@ -1,0 +1,27 @@
+// A row of the settings page that changes one setting.
+import { createElement as h } from 'react'
+import { Icon, Row, Select, Switch } from './controls.js'
+import { useSetting } from './data.js'
+import { usePage } from './page.js'
+
+/**
+ * A switch, or with `options` a choice. `describe` names a value that only a file can set.
+ * @param {{name: string, title: string, detail: string, options?: [SettingValue, string][],
+ *   describe?(value: SettingValue): string}} props
+ */
+export function SettingRow({ name, title, detail, options, describe = String }) {
+  const { value, locked, failure, set } = useSetting(name)
+  const control = { label: title, disabled: locked, onChange: set }
+  return h(
+    Row,
+    { title, detail: [detail, locked && h(LockNote, { key: 'lock' })], failure },
+    options
+      ? h(Select, { ...control, value, options, unlisted: describe(value) })
+      : h(Switch, { ...control, on: value === true }),
+  )
+}
+
+function LockNote() {
+  const { t } = usePage()
+  return h('span', { className: 'dcx-locked' }, h(Icon, { name: 'lock', size: 12 }), t('locked'))
+}

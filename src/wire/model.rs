@@ -1,0 +1,38 @@
+//! A model as the plugin, and `models --json`, are told of it.
+
+use serde::{Deserialize, Serialize};
+#[derive(Serialize, Deserialize)]
+pub struct ModelLists {
+    pub session: Vec<Model>,
+    pub relay: Vec<Model>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Model {
+    pub id: String,
+    pub name: String,
+    pub description: String,
+    pub is_default: bool,
+    /// Left out of pickers, yet described when a session names it.
+    pub hidden: bool,
+    pub context_window: Option<u64>,
+    pub accepts_images: bool,
+    pub efforts: Vec<Effort>,
+    pub default_effort: Option<String>,
+    /// The id of the Fast service tier, if the model has one.
+    pub fast_tier: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Effort {
+    pub id: String,
+    pub description: String,
+}
+
+impl Model {
+    /// What Codex itself assumes about a model that its catalog lacks.
+    pub fn unlisted(id: &str) -> Self {
+        Self { id: id.into(), name: id.into(), accepts_images: true, ..Self::default() }
+    }
+}
