@@ -25,6 +25,9 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
+        with:
+          # The upgrade test builds the first release.
+          fetch-depth: 0
       - uses: actions/setup-node@v4
         with:
           node-version: 24

@@ -42,12 +42,12 @@ would-sign-out = Would sign out of Codex.
 signed-out-everywhere = Signed out, also in every other program that shares this Codex login.
 sign-in-by-code =
     On any device, open
-      { $url }
+    { "  " }{ $url }
     and enter the code
-      { $code }
+    { "  " }{ $code }
 sign-in-at =
     Sign in at
-      { $url }
+    { "  " }{ $url }
     With no browser on this machine, use `--device-code` instead.
 paste-key = Paste the API key and press Enter. It is not shown.
 key-unreadable = could not be read as text
@@ -138,7 +138,7 @@ located =
 next-path-windows = If PowerShell does not find `dsh-codex-setup`, run: { $line }
 next-path =
     To have `dsh-codex-setup` in your shell, add this to its start-up file:
-        { $line }
+    { "    " }{ $line }
 policy-placed =
     { $planned ->
         [true] Would place

@@ -42,12 +42,12 @@ would-sign-out = 将退出 Codex 登录。
 signed-out-everywhere = 已退出登录；共用此 Codex 登录的其他程序也已退出。
 sign-in-by-code =
     请在任意设备上打开
-      { $url }
+    { "  " }{ $url }
     并输入代码
-      { $code }
+    { "  " }{ $code }
 sign-in-at =
     请在此登录：
-      { $url }
+    { "  " }{ $url }
     如果本机没有浏览器，请改用 `--device-code`。
 paste-key = 请粘贴 API 密钥并按回车，密钥不会显示。
 key-unreadable = 无法作为文本读取
@@ -134,7 +134,7 @@ located =
 next-path-windows = 如果 PowerShell 找不到 `dsh-codex-setup`，请运行：{ $line }
 next-path =
     如要在终端中直接使用 `dsh-codex-setup`，请把这一行加入其启动文件：
-        { $line }
+    { "    " }{ $line }
 policy-placed =
     { $planned ->
         [true] 将

@@ -1,9 +1,9 @@
 // Kills, Ctrl-C, other writers and other installers.
 import assert from 'node:assert/strict'
-import { existsSync, readdirSync, rmSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, test } from 'node:test'
-import { stoppable } from '../support/fixtures.mjs'
+import { executable, stoppable } from '../support/fixtures.mjs'
 import { descendants, succeeded, survivors, until } from '../support/processes.mjs'
 import { anotherBuild, ours, profileOf, report, startHeld } from '../support/setup.mjs'
 import { startWeb } from '../support/web.mjs'
@@ -137,4 +137,9 @@ test('eight installers started at once leave one good install', async () => {
   assert.equal(readdirSync(join(world.store, 'versions')).length, 1)
   await assertInstalled()
   await assertBoots()
+})
+
+test('only the debug build has the hook of these tests', { skip: executable === stoppable }, () => {
+  const hasHook = (program) => readFileSync(program).includes('DSH_CODEX_TEST')
+  assert.deepEqual([hasHook(stoppable), hasHook(executable)], [true, false])
 })

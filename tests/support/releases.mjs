@@ -1,5 +1,5 @@
 // A release server on loopback, and an older build of this source that trusts its throwaway key.
-import { execFileSync } from 'node:child_process'
+import { execFileSync, spawnSync } from 'node:child_process'
 import { hash } from 'node:crypto'
 import fs from 'node:fs'
 import { basename, dirname, join, relative } from 'node:path'
@@ -29,10 +29,11 @@ export function testKey(name = 'trusted') {
   return { file, name: manifestTool(['public'], file) }
 }
 
-/** Shares the debug build's dependencies. The odd profile keeps the two builds apart in its cache. */
+/** Other builds share the debug build's dependencies. An odd profile keeps each apart in its cache. */
+const ownProfile = (units) => `profile.dev.package.dsh-codex-setup.codegen-units=${units}`
+
 export function buildOlder() {
-  const ownProfile = 'profile.dev.package.dsh-codex-setup.codegen-units=64'
-  execFileSync('cargo', ['build', '--quiet', '--target-dir', folder, '--config', ownProfile], {
+  execFileSync('cargo', ['build', '--quiet', '--target-dir', folder, '--config', ownProfile(64)], {
     cwd: root,
     timeout: 900_000,
     env: {
@@ -43,6 +44,27 @@ export function buildOlder() {
     },
   })
   return join(folder, 'debug', 'dsh-codex-setup')
+}
+
+/** The commit whose stored formats every later release must open. */
+const RELEASED = '686a6d8'
+
+/** Why that commit cannot be built here, if it cannot. */
+export const withoutHistory =
+  spawnSync('git', ['cat-file', '-e', RELEASED], { cwd: root }).status !== 0 &&
+  `this checkout lacks commit ${RELEASED}`
+
+export function buildReleased() {
+  const source = join(target, `released-${RELEASED}`)
+  const built = join(source, 'target', 'debug', 'dsh-codex-setup')
+  if (fs.existsSync(built)) return built
+  fs.mkdirSync(source, { recursive: true })
+  const archive = execFileSync('git', ['archive', RELEASED], { cwd: root, maxBuffer: 2 ** 28 })
+  execFileSync('tar', ['-x', '-C', source], { input: archive })
+  const env = { ...process.env, CARGO_BUILD_BUILD_DIR: target }
+  const args = ['build', '--quiet', '--locked', '--config', ownProfile(32)]
+  execFileSync('cargo', args, { cwd: source, env, timeout: 900_000 })
+  return built
 }
 
 /** `releases.publish()` replaces what is served; by default with the executable under test. */

@@ -27,3 +27,10 @@ export const stream = (ctx, request, signal) => ctx.llm.stream({ ...request, sig
 export const llm = (ctx, [method, ...args]) => ctx.llm[method](...args)
 export const saveImage = (ctx, data) =>
   ctx.get('attachments').saveImage({ data: Buffer.from(data, 'base64'), mediaType: 'image/png' })
+
+/** Sessions whose life a test decides, as an ACP client or a parent agent does. */
+const owned = new Map()
+export async function createAgent(ctx, { sessionId, cwd, ...agentOptions }) {
+  owned.set(sessionId, await ctx.get('agents').create({ sessionId, meta: { cwd }, agentOptions }))
+}
+export const disposeAgent = (_ctx, sessionId) => owned.get(sessionId).dispose()

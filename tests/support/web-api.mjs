@@ -68,7 +68,7 @@ export async function connect(url) {
     command: (agentId, line) =>
       call('commands/execute', { agentId, line, submittedAttachments: [] }),
     /** Calls our plugin's host half as its page does. */
-    ask: (method, params) => send('dsh-codex', { method, params }).then(unwrap),
+    ask: (method, params, language) => send('dsh-codex', { method, params, language }).then(unwrap),
 
     /** The approvals and questions so far, as `{event, agentId, request}`. */
     asked,

@@ -11,7 +11,7 @@ import { selectRoute } from '../../src/plugin/host/generations.js'
 import { codexMode } from '../../src/plugin/host/mode/index.js'
 
 test('the adapter has no credential for DSH, under either name', () => {
-  const adapter = createAdapter({ kind: 'session', name: 'Codex' })
+  const adapter = createAdapter({}, { kind: 'session', name: 'Codex' })
   assert.equal(adapter.providerCredential('codex-local'), undefined)
   assert.equal(adapter.routeCredential('codex-local'), undefined)
 })
