@@ -17,7 +17,7 @@ pub enum Language {
 /// A message's id and variables. A variable may be a number, a string, another text, or a list.
 /// `Display` gives English, as logs and JSON have it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Text(Value);
+pub struct Text(Box<Value>);
 
 /// `text!("id", name, other = value)`.
 macro_rules! text {
@@ -77,17 +77,17 @@ impl Language {
 
 impl Text {
     pub fn named(id: &str) -> Self {
-        Self(json!({"id": id}))
+        Self::of(&json!({"id": id}))
     }
 
     /// From a value whose serde tag is `id`.
     pub fn of(tagged: &impl Serialize) -> Self {
-        Self(json!(tagged))
+        Self(Box::new(json!(tagged)))
     }
 
     /// Data, or another program's words: the same in every language.
     pub fn verbatim(data: impl ToString) -> Self {
-        Self(data.to_string().into())
+        Self::of(&data.to_string())
     }
 
     /// One below the other; `None` if there is none.
@@ -109,7 +109,7 @@ impl Text {
     pub fn hint(&self) -> Option<Self> {
         let own = self.0.get("id").map(|_| self.clone().with("id", &format!("{}.hint", self.id())));
         own.filter(|hint| !hint.to_string().is_empty())
-            .or_else(|| Self(self.0.get("cause")?.clone()).hint())
+            .or_else(|| Self::of(self.0.get("cause")?).hint())
     }
 
     /// In the user's language.

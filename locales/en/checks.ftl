@@ -97,3 +97,4 @@ step-examine = Checking profile `{ $profile }`
 repair-was = was: { $fault }
 repair-done = done; restart DSH if it is running
 repair-failed = the repair failed
+fix-login = run `dsh-codex-setup login`

@@ -97,3 +97,4 @@ step-examine = 正在检查配置 `{ $profile }`
 repair-was = 此前：{ $fault }
 repair-done = 已完成；如果 DSH 正在运行，请重启它
 repair-failed = 修复失败
+fix-login = 请运行 `dsh-codex-setup login`

@@ -1,13 +1,13 @@
 //! The sidecar that the plugin starts: DSH's requests in, Codex's turns out.
 
-pub mod chunks;
-pub mod control;
-pub mod dispatch;
+mod chunks;
+mod control;
+mod dispatch;
 pub mod history;
-pub mod housekeeping;
-pub mod models;
-pub mod relay;
+mod housekeeping;
+mod models;
+mod relay;
 pub mod serve;
-pub mod session;
-pub mod shared;
-pub mod updates;
+mod session;
+mod shared;
+mod updates;

@@ -40,9 +40,9 @@ pub fn error(error: &Error, json: bool) -> Exit {
     let exit = Exit::of(error);
     if json {
         let hint = error.hint().map(|hint| hint.to_string());
-        print_json(
-            &json!({"error": {"kind": exit, "exit": exit as u8, "message": error.to_string(), "hint": hint, "cause": error}}),
-        );
+        let shown =
+            json!({"kind": exit, "exit": exit as u8, "message": error.to_string(), "hint": hint});
+        print_json(&json!({"error": shown, "cause": error}));
     }
     exit
 }

@@ -2,7 +2,7 @@
 
 pub mod in_force;
 pub mod layer;
-pub mod ownership;
+mod ownership;
 pub mod policy;
 pub mod settings;
 pub mod settings_file;

@@ -7,7 +7,7 @@ pub mod find;
 pub mod installation;
 pub mod lockfile;
 pub mod manifest;
-pub mod places;
+mod places;
 pub mod pnpm;
 pub mod profile;
 pub mod writer_lock;

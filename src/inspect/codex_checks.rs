@@ -117,7 +117,7 @@ pub async fn login(server: &Lease, account: Result<Account>) -> Check {
     match account {
         Err(error) => unconfirmed(error),
         Ok(Account::SignedOut) => {
-            Check::problem(Link::Login, text!("login-none"), text!("advice-sign-in"))
+            Check::problem(Link::Login, text!("login-none"), text!("fix-login"))
         }
         Ok(Account::ApiKey) => Check::ok(Link::Login, text!("login-key")),
         Ok(Account::Provider) => Check::ok(Link::Login, text!("login-needless")),

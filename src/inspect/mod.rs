@@ -2,14 +2,14 @@
 
 pub mod bundle;
 pub mod check;
-pub mod codex_checks;
+mod codex_checks;
 pub mod file_checks;
 pub mod findings;
 pub mod inspection;
-pub mod network_check;
+mod network_check;
 pub mod rivals;
 pub mod row;
-pub mod sidecar_checks;
+mod sidecar_checks;
 pub mod status;
 pub mod support_report;
 pub mod target;

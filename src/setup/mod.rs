@@ -1,21 +1,21 @@
 //! Install, repair and remove. Each takes the store's lock itself when it has something to write.
 
 pub mod account;
-pub mod apply;
-pub mod bundle;
+mod apply;
+mod bundle;
 pub mod checkpoint;
 pub mod claim;
 pub mod codex_readiness;
-pub mod command;
-pub mod community;
+mod command;
+mod community;
 pub mod defaults;
 pub mod doctor;
 pub mod install;
 #[cfg(windows)]
 mod installed_apps;
-pub mod journal;
+mod journal;
 pub mod plan;
 pub mod remove;
 pub mod report;
 pub mod request;
-pub mod tidy;
+mod tidy;

@@ -77,21 +77,21 @@ fn finish(command: Command, tie: Tie) -> Result<()> {
     #[derive(Deserialize)]
     struct Printed {
         error: Reported,
+        #[serde(default)]
+        cause: Value,
     }
     #[derive(Deserialize)]
     struct Reported {
         exit: i32,
         message: String,
         hint: Option<String>,
-        #[serde(default)]
-        cause: Value,
     }
     let program = command.get_program().into();
     let finished = runtime::block_on(process::run(command, tie, Duration::MAX, |_, _| false))?;
     if finished.succeeded() {
         return Ok(());
     }
-    let Printed { error: Reported { exit, message, hint, cause } } =
+    let Printed { error: Reported { exit, message, hint }, cause } =
         serde_json::from_str(&finished.stdout).map_err(|_| Error::EndedWithoutWord { program })?;
     Err(serde_json::from_value(cause).unwrap_or(Error::OfAnotherRelease {
         exit: Some(exit),

@@ -10,5 +10,5 @@ pub mod manifest;
 pub mod offer;
 pub mod pin;
 pub mod release;
-pub mod state;
+mod state;
 pub mod status;

@@ -84,7 +84,8 @@ test('a cold install stays under 50 MB, and DSH composes our row', async () => {
   const { child, done } = world.startSetup([])
   let status
   // The peak never falls, so the last look before the end covers the install.
-  const look = () => (status = /[^]*VmHWM[^]*/.exec(readFileSync(`/proc/${child.pid}/status`))?.[0] ?? status)
+  const look = () =>
+    (status = /[^]*VmHWM[^]*/.exec(readFileSync(`/proc/${child.pid}/status`))?.[0] ?? status)
   const looking = setInterval(() => linux && child.exitCode === null && look(), 5)
   const { stdout } = succeeded(await done.finally(() => clearInterval(looking)))
   if (linux) assert.ok(/VmHWM:\s+(\d+)/.exec(status)[1] < 50_000, status)

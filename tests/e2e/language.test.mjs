@@ -72,7 +72,14 @@ test('help is in one language, and lists only what the command obeys', async () 
     assert.doesNotMatch(text, /Usage|Options|Commands|Arguments/)
   }
   const listed = async (command) => (await help([command, '--help'])).match(/(?<= )--[a-z-]+/g)
-  assert.deepEqual((await listed('status')).sort(), ['--dsh-home', '--help', '--json', '--machine', '--profile', '--quiet'])
+  assert.deepEqual((await listed('status')).sort(), [
+    '--dsh-home',
+    '--help',
+    '--json',
+    '--machine',
+    '--profile',
+    '--quiet',
+  ])
   assert.ok(!(await listed('update')).includes('--profile'))
   const { stderr } = succeeded(await world.setup(['--yes', '--offline', 'kit.zip', 'status']))
   assert.equal(stderr, 'note: `status` has no use for `--offline`\n')

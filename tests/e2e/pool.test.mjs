@@ -21,7 +21,7 @@ world.patchDsh([defaultModel(NATIVE.provider, NATIVE.model)])
 // The sidecar's first sweep is then as short as the later ones.
 const IDLE_MS = 5000
 world.write(join(world.store, 'settings.json'), JSON.stringify({ sessionIdleTimeoutMs: IDLE_MS }))
-const web = await startRuntime(world, { env: { DSH_CODEX_LOG: 'debug' } })
+const web = await startRuntime(world, { env: { DSH_CODEX_LOG: 'trace' } })
 
 let seen
 function replies(...steps) {

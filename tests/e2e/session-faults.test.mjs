@@ -89,7 +89,11 @@ onEachCodex((host) => {
         /Jan \w+, 2100.*reset/,
       ],
       [failed('insufficient_quota'), 'CODEX_QUOTA'],
-      [http(401, { message: 'No' }), 'INVALID_CREDENTIAL', /dsh-codex-setup login.*Settings > Models/],
+      [
+        http(401, { message: 'No' }),
+        'INVALID_CREDENTIAL',
+        /dsh-codex-setup login.*Settings > Models/,
+      ],
       [{ status: 400, body: tooOld }, 'CODEX_TOO_OLD', /dsh-codex-setup update/],
       [http(404, { code: 'model_not_found', message: 'No' }), 'MODEL_NOT_FOUND'],
       [http(500, {}), 'SERVER'],

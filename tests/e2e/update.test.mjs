@@ -4,7 +4,13 @@ import { randomUUID } from 'node:crypto'
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { after, test } from 'node:test'
-import { codexBinary, codexVersions, executable, platform, stoppable } from '../support/fixtures.mjs'
+import {
+  codexBinary,
+  codexVersions,
+  executable,
+  platform,
+  stoppable,
+} from '../support/fixtures.mjs'
 import { call, say } from '../support/model.mjs'
 import { startWithMachineCopy, withoutMounts } from '../support/mounts.mjs'
 import { run, start, succeeded, until } from '../support/processes.mjs'
@@ -94,7 +100,10 @@ async function withSidecar(mode, use) {
   const log = join(world.store, 'logs', 'bridge.log')
   fs.rmSync(log, { force: true })
   setMode(mode)
-  const sidecar = await startSidecar({ env: { ...world.env, DSH_CODEX_LOG: 'debug' } }, receipts()[0])
+  const sidecar = await startSidecar(
+    { env: { ...world.env, DSH_CODEX_LOG: 'debug' } },
+    receipts()[0],
+  )
   try {
     await until('the look', () => /update: /.test(fs.readFileSync(log, 'utf8')))
     await use(await sidecar.call('update.status'), sidecar)
@@ -280,10 +289,15 @@ test('a moved pin that fails the containment probe never goes live', async () =>
 })
 
 test('a pin that breaks out of the probe is declined for good', async () => {
-  publishPin(publishCodex(world, '9.1.1', `exec '${codexBinary()}' "$@" -c features.view_image=true`))
+  publishPin(
+    publishCodex(world, '9.1.1', `exec '${codexBinary()}' "$@" -c features.view_image=true`),
+  )
   const { code, stderr } = await setup(['update'])
   assert.match(stderr, /Codex stays at .*its own tool/)
-  assert.deepEqual([code, readJson(world.store, 'update', 'state.json').declined.codex], [5, '9.1.1'])
+  assert.deepEqual(
+    [code, readJson(world.store, 'update', 'state.json').declined.codex],
+    [5, '9.1.1'],
+  )
 })
 
 test('`auto` moves a pin whose probe once did not finish, although DSH is closed meanwhile', async () => {

@@ -25,7 +25,9 @@ use crate::update::manifest::Trust;
 use crate::wire::frames::{Incoming, decode};
 use crate::wire::request::StepRequest;
 
-pub const TARGETS: [(&str, fn() -> Target); 8] = [
+type MakeTarget = fn() -> Target;
+
+pub const TARGETS: [(&str, MakeTarget); 8] = [
     ("asar-header", asar_header),
     ("pnpm-output", pnpm_output),
     ("receipts", receipts),

@@ -8,8 +8,13 @@ const FOR_RUST = '{checks,commands,errors,help,window}'
 
 /** The variables and the other messages that each message uses, with its hint's. */
 function catalog(language, files = '*') {
-  const entries = [...sources(`locales/${language}/${files}.ftl`).values()].flatMap((it) => parse(it).body)
-  assert.deepEqual(entries.filter(({ type }) => type === 'Junk'), [])
+  const entries = [...sources(`locales/${language}/${files}.ftl`).values()].flatMap(
+    (it) => parse(it).body,
+  )
+  assert.deepEqual(
+    entries.filter(({ type }) => type === 'Junk'),
+    [],
+  )
   const messages = entries.filter(({ type }) => type === 'Message')
   return new Map(
     messages.map((message) => {
@@ -54,7 +59,10 @@ test('English and Chinese have the same messages and hints, and no id is there t
   }
   for (const language of ['ja', 'ko']) assert.deepEqual(catalog(language), catalog('en', 'mode'))
   const ids = [...sources(`locales/en/${FOR_RUST}.ftl`).values()].join('').match(/^[\w-]+(?= =)/gm)
-  assert.deepEqual(ids.filter((id, place) => ids.indexOf(id) !== place), [])
+  assert.deepEqual(
+    ids.filter((id, place) => ids.indexOf(id) !== place),
+    [],
+  )
 })
 
 test('each message that Rust uses exists and gets its variables, and none is unused', () => {
@@ -63,12 +71,26 @@ test('each message that Rust uses exists and gets its variables, and none is unu
     const messages = catalog(language, FOR_RUST)
     for (const [id, given] of uses) {
       assert.ok(messages.has(id), id)
-      assert.deepEqual(messages.get(id).variables.filter((name) => !given.includes(name)), [], id)
+      assert.deepEqual(
+        messages.get(id).variables.filter((name) => !given.includes(name)),
+        [],
+        id,
+      )
     }
     const references = [...messages.values()].flatMap((it) => it.references)
-    assert.deepEqual(references.filter((id) => !messages.has(id)), [])
-    const used = new Set([...uses.map(([id]) => id), ...references, ...catalog('en', 'help').keys()])
-    assert.deepEqual([...messages.keys()].filter((id) => !used.has(id)), [])
+    assert.deepEqual(
+      references.filter((id) => !messages.has(id)),
+      [],
+    )
+    const used = new Set([
+      ...uses.map(([id]) => id),
+      ...references,
+      ...catalog('en', 'help').keys(),
+    ])
+    assert.deepEqual(
+      [...messages.keys()].filter((id) => !used.has(id)),
+      [],
+    )
   }
 })
 

@@ -67,7 +67,10 @@ test('each mechanism has one home', () => {
     [/socks5/, 'src/net/address.rs'],
     [/tracing_subscriber/, 'src/store/log.rs'],
   ]) {
-    assert.deepEqual([...rust].filter(([, code]) => pattern.test(code)).map(([path]) => path), [home])
+    assert.deepEqual(
+      [...rust].filter(([, code]) => pattern.test(code)).map(([path]) => path),
+      [home],
+    )
   }
 })
 

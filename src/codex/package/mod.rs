@@ -7,5 +7,5 @@ pub mod kit;
 pub mod pins;
 pub mod platform;
 pub mod registry;
-pub mod unpack;
+mod unpack;
 pub mod version;

@@ -12,7 +12,7 @@ use std::time::Duration;
 use backon::{ConstantBuilder, Retryable};
 use fs_err as fs;
 use tokio::sync::watch;
-use tracing::debug;
+use tracing::trace;
 
 use super::launch::{Launch, feature_off};
 use super::lease::Lease;
@@ -110,7 +110,7 @@ impl Pool {
 
     /// A process that nobody shares, for work that changes the login or must read it afresh.
     pub async fn start_apart(&self, launch: &Launch, outfit: &Outfit) -> Result<Lease> {
-        debug!("starting Codex: {:?}", outfit.role);
+        trace!("starting Codex: {:?}", outfit.role);
         let launch = &launch.with_overrides(&outfit.overrides);
         fs::create_dir_all(&outfit.cwd)?;
         let start = || async {

@@ -78,7 +78,10 @@ export function settings(stage) {
     await view.getByRole('button', { name: 'Copy', exact: true }).click()
     await view.getByRole('button', { name: 'Copied' }).waitFor()
     const report = await page.evaluate(() => navigator.clipboard.readText())
-    assert.match(report, /Codex 0\.177\.4.*ok +bundle.*ok +login.*env: \(set\).*sidecar .* started/s)
+    assert.match(
+      report,
+      /Codex 0\.177\.4.*ok +bundle.*ok +login.*env: \(set\).*sidecar .* started/s,
+    )
     assert.doesNotMatch(report, /hunter2|user@example|Who are you/)
     assert.ok(!report.includes(world.home))
     world.write(file, JSON.stringify(good))

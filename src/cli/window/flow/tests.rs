@@ -1,6 +1,7 @@
-use semver::Version;
 use std::cell::RefCell;
 use std::collections::VecDeque;
+
+use semver::Version;
 
 use super::super::page::Action::*;
 use super::super::page::{Page, Poll};
