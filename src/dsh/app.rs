@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use fs_err as fs;
 use fs_err::File;
 use semver::Version;
 use serde::Deserialize;
@@ -89,7 +88,7 @@ impl App {
     pub fn is_running(&self) -> bool {
         let holder = || {
             let link = dirs::config_dir()?.join("@deepseek-ai/dsh-desktop/SingletonLock");
-            fs::read_link(link).ok()?.to_str()?.rsplit('-').next()?.parse().ok()
+            fs_err::read_link(link).ok()?.to_str()?.rsplit('-').next()?.parse().ok()
         };
         holder().is_some_and(crate::sys::process::is_alive)
     }
@@ -161,9 +160,9 @@ mod tests {
 
     fn app_with(files: &[(&str, &str)]) -> (tempfile::TempDir, App) {
         let folder = tempfile::tempdir().unwrap();
-        fs::create_dir(folder.path().join("resources")).unwrap();
-        fs::write(folder.path().join("DeepSeek Harness.exe"), "").unwrap();
-        fs::write(folder.path().join("resources/app.asar"), pack(files)).unwrap();
+        fs_err::create_dir(folder.path().join("resources")).unwrap();
+        fs_err::write(folder.path().join("DeepSeek Harness.exe"), "").unwrap();
+        fs_err::write(folder.path().join("resources/app.asar"), pack(files)).unwrap();
         let app = App::at(&folder.path().join("DeepSeek Harness.exe")).unwrap();
         (folder, app)
     }

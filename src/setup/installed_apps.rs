@@ -2,6 +2,11 @@
 
 use windows_registry::{CURRENT_USER, Result};
 
+use super::command;
+use crate::store::machine;
+use crate::store::paths::Store;
+use crate::store::receipt::Receipt;
+
 const KEY: &str = r"Software\Microsoft\Windows\CurrentVersion\Uninstall\dsh-codex-setup";
 
 /// The install works without the entry, so a failure is not reported.

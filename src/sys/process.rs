@@ -22,7 +22,11 @@ const END_PATIENCE: Duration = Duration::from_secs(2);
 pub enum Tie {
     /// It and its descendants end with its handle. If we are killed, they get `grace` to end by
     /// themselves.
-    Tree { grace: Duration },
+    Tree {
+        /// Windows has no way to ask a tree to end.
+        #[cfg_attr(windows, allow(dead_code))]
+        grace: Duration,
+    },
     /// Another copy of this program, which hears our Ctrl-C and rolls back by itself.
     Terminal { draws_progress: bool },
     /// Another copy of this program, which finishes its work even if we end.

@@ -23,7 +23,8 @@ function assertChinese(text) {
 test('each command reports in Chinese', async () => {
   for (const line of ['--dry-run', 'install', 'status', 'doctor', 'models', 'remove --dry-run']) {
     const { stdout, stderr } = succeeded(await world.setup(line.split(' '), chinese))
-    assertChinese(stderr + stdout)
+    // The efforts are values that a user types.
+    assertChinese(stderr + stdout.replace(/ low\*? medium.*/g, ''))
   }
 })
 

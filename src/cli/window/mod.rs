@@ -18,7 +18,7 @@ use self::page::{Action, Desktop};
 use crate::cli::exit::Exit;
 use crate::cli::launch;
 use crate::cli::options::Options;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::store::log::RunLog;
 use crate::store::paths::Store;
 use crate::text::Language;
@@ -56,5 +56,5 @@ fn native() -> Result<Box<dyn Desktop>> {
 
 #[cfg(not(any(windows, target_os = "macos")))]
 fn native() -> Result<Box<dyn Desktop>> {
-    Err(Error::NoWindow)
+    Err(crate::error::Error::NoWindow)
 }
