@@ -141,6 +141,7 @@ pub enum Error {
     /// What Codex reports about a model request.
     Turn { trouble: Trouble, said: String, status: Option<u16>, retry_after_ms: Option<u64> },
     Silence { milliseconds: u64 },
+    WebSocketStalled,
     EmptyResponse,
     TurnInterrupted,
     ResultNotAskedFor,
@@ -150,6 +151,19 @@ pub enum Error {
     AllowRules { files: Vec<String> },
     RelayOff,
     SessionFolderGone { folder: Place },
+
+    // Search and images
+    SearchNotOffered,
+    ImagesNotOffered,
+    ToolNotUsed { said: String },
+
+    // Accounts
+    AccountsDamaged { file: Place },
+    NoSuchAccount { name: String, known: Vec<String> },
+    BadAccountName { longest: u64 },
+    AccountExists { name: String },
+    AccountInUse { name: String },
+    AccountIsShared,
 
     // The sidecar's protocol
     OtherProtocol { theirs: u64, ours: u64 },
@@ -209,15 +223,20 @@ pub enum FileFault {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Trouble {
+    /// The account check before a turn, for lack of a network or a server.
+    AccountCheck,
     BadCredential,
     CodexTooOld,
     ContextFull,
+    /// The provider has nothing at the address.
+    NoEndpoint,
     NoSuchModel,
     OutputLimit,
     Quota,
     RateLimit,
     ReasoningRefused,
     Server,
+    SummaryRefused,
     Timeout,
     Transport,
     Other,

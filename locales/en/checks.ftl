@@ -98,3 +98,22 @@ repair-was = was: { $fault }
 repair-done = done; restart DSH if it is running
 repair-failed = the repair failed
 fix-login = run `dsh-codex-setup login`
+login-not-allowed = not signed in by the method and to the workspace that the setting `login` names
+login-expired = the login has expired or was revoked
+fix-spend = the spend limit is reached: ask the workspace's owner to raise it
+fix-env-key = add the line `{ $name }=YOUR_KEY` to `{ $file }`
+env-key-unset = the provider reads its key from `{ $name }`, which is not set
+env-key-shell = the provider's `{ $name }` is set only in this shell, which the App may not see
+default-codex = new sessions start on Codex
+default-keyless = new sessions start on `{ $provider }`, which lacks its key `{ $name }`
+fix-default = run `dsh-codex-setup --default --profile { $profile }` to start them on Codex
+default-other = new sessions start on `{ $provider }`
+network-stalls = { $way } answers HTTP, but leaves a WebSocket hanging
+fix-stall = Codex changes to HTTP after a few seconds; the setting `transport: http` saves that wait
+search-not-ours = left to DSH, since this provider or a setting gives Codex no search
+search-failed = a web search failed
+search-found =
+    a search for "{ $query }" found { $count ->
+        [one] 1 source
+       *[other] { $count } sources
+    }

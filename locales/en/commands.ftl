@@ -85,7 +85,7 @@ reset-default =
     } the default { $what }, which named `{ $was }`, in { $file }
 next-restart = Restart DeepSeek Harness, which is running: quit it, as closing its window is not enough.
 next-start = Start DSH, or restart it if it is running.
-next-sign-in = If Codex is not signed in yet, run `dsh-codex-setup login` or use DSH's settings.
+next-sign-in = Sign in: run `dsh-codex-setup login`, or use the button in DSH.
 did-install =
     { $planned ->
         [true] Would install
@@ -199,3 +199,39 @@ update-undone =
     } back the update to { $offer }.
 update-stale = The copy at { $copy } could not be replaced and is still { $version }.
 update-restart = Restart DSH (profile { $profiles }).
+ask-default = Start new DSH sessions on Codex? You then need no DeepSeek key.
+ask-sign-in = Codex is not signed in. Sign in with ChatGPT now?
+did-default =
+    { $on ->
+        [true] New sessions { starting } on Codex. `dsh-codex-setup --no-default` undoes that.
+       *[other] New sessions { starting } on DSH's own default model.
+    }
+starting =
+    { $planned ->
+        [true] would start
+       *[other] now start
+    }
+signed-out-of = Signed out of the account `{ $name }`.
+account-would-add = Would sign in to a new account `{ $name }`, and use it.
+account-used =
+    { $planned ->
+        [true] DSH would use
+       *[other] DSH now uses
+    } the account `{ $name }`. The Codex CLI keeps its own.
+account-renamed =
+    { $planned ->
+        [true] Would rename
+       *[other] Renamed
+    } the account `{ $name }` to `{ $new_name }`.
+account-removed =
+    { $planned ->
+        [true] Would sign out of and remove
+       *[other] Signed out of and removed
+    } the account `{ $name }`.
+usage-account = `account` takes `list`, `add NAME`, `use NAME`, `rename NAME NEW` or `remove NAME`
+account-line =
+    { $head }  { $login }{ $shared ->
+        [true] { " " }(shared with the Codex CLI)
+       *[other] { "" }
+    }
+account-key = an API key

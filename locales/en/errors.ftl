@@ -251,12 +251,20 @@ managed = Codex's managed configuration sets `{ $setting }` so that this provide
 
 ## A turn
 
-turn = { $said }
+turn =
+    { $trouble ->
+        [account-check] Codex could not check the account ({ $said })
+        [no-endpoint] the provider does not serve the Responses API at its address ({ $said })
+       *[other] { $said }
+    }
     .hint =
         { $trouble ->
             [bad-credential] { advice-sign-in }
             [quota] wait for the quota to reset, or choose another provider
             [codex-too-old] run `dsh-codex-setup update`, or choose another model
+            [account-check] check the connection and the proxy; if they are sound, try again later
+            [no-endpoint] check `base_url` in Codex's `config.toml`, which usually ends in `/v1`, or use a gateway that has `/responses`
+            [summary-refused] send the message again; this model is no longer asked for summaries
             [no-such-model] choose another model
             [rate-limit] { advice-wait }
             [server] { advice-wait }
@@ -415,3 +423,25 @@ bundles-not-list = `dsh.profile.bundles` must be a list
 next-sentence = . { $sentence }
 places-windows = the registry, the top folders of every drive
 places-macos = Spotlight's index
+expected-window = expected `default`, `max`, or a number of tokens from { $least }
+
+## Search, images and accounts
+
+web-socket-stalled = the WebSocket to the model was not answered, so HTTP is used for now
+    .hint = { advice-transport }
+search-not-offered = Codex cannot search the web with this provider or these settings
+images-not-offered = Codex cannot generate images with this login or these settings
+    .hint = images need a paid ChatGPT plan
+tool-not-used = Codex's model answered without doing it: { $said }
+accounts-damaged = the list of accounts in `{ $file }` is damaged
+    .hint = restore that file, or delete it and add the accounts again
+no-such-account = there is no account `{ $name }`; the accounts are { $known }
+    .hint = choose one with `dsh-codex-setup account use NAME`, or in the Codex settings in DSH
+bad-account-name = an account's name is one line of 1 to { $longest } characters, and does not begin with `-`
+account-exists = there is already an account `{ $name }`
+    .hint = choose another name
+account-in-use = the account `{ $name }` is in use
+    .hint = switch to another account first
+account-is-shared = that account is the Codex CLI's own, and cannot be removed
+    .hint = sign out of it instead
+breach-file = read a local file on a thread that may only draw

@@ -46,10 +46,14 @@ option-output = The kit to write
 option-check = Only look; exit 100 if there is something newer
 option-rollback = Undo the last update
 option-fix = Repair the plugin's files, and switch it on if it is off
-option-live = Also make a real tool round trip, which costs two small model requests
+option-live = Also make a real tool round trip and a web search, which cost three small model requests
 option-report = Also write the findings to a file that is free of secrets
 option-device-code = Sign in by typing a code on any device, for a machine with no browser
 option-api-key-stdin = Sign in with an OpenAI API key, read from standard input
 option-remove = Begin with the question whether to remove
 option-from = The policy file to start from
 option-keys = Keys to set, such as `update.mode=off` or `profiles=desktop,web`; an empty value is skipped
+help-account = List, add, switch, rename or remove the accounts that DSH can use
+option-action = `list`, `add NAME`, `use NAME`, `rename NAME NEW` or `remove NAME`
+option-default = Start new sessions on Codex, in `dsh headless` and ACP too
+option-no-default = Start new sessions on DSH's own default model again

@@ -27,3 +27,4 @@ native-off = Codex (native) is turned off
 no-models = Codex lists no models
 session-started = this session has already started
 cannot-route = this DSH has no way to choose a model for one session
+turn-retries = Codex is trying again (retry { $count }): { $cause }

@@ -65,3 +65,5 @@ window-failed =
        *[other] Setup could not finish
     }
 window-cause = Cause: { $cause }
+question-default = Start new sessions on Codex?
+question-default-body = You then need no DeepSeek key. You can change this at any time in the Codex settings in DSH.

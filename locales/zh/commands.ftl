@@ -81,7 +81,7 @@ reset-default =
     }重置 { $file } 中指向 `{ $was }` 的默认{ $what }
 next-restart = 请重启正在运行的 DeepSeek Harness：需要完全退出，仅关闭窗口无效。
 next-start = 请启动 DSH；如果它正在运行，请重启。
-next-sign-in = 如果 Codex 尚未登录，请运行 `dsh-codex-setup login`，或在 DSH 的设置中登录。
+next-sign-in = 登录：运行 `dsh-codex-setup login`，或点击 DSH 中的登录按钮。
 did-install =
     { $planned ->
         [true] 将
@@ -195,3 +195,39 @@ update-undone =
     }撤销 { $offer } 这次更新。
 update-stale = 无法替换 { $copy } 处的副本，它仍是 { $version }。
 update-restart = 请重启 DSH（配置 { $profiles }）。
+ask-default = 是否让 DSH 的新会话默认使用 Codex？这样就不需要 DeepSeek 密钥。
+ask-sign-in = Codex 尚未登录。现在用 ChatGPT 登录吗？
+did-default =
+    { $on ->
+        [true] 新会话{ starting }使用 Codex。可用 `dsh-codex-setup --no-default` 撤销。
+       *[other] 新会话{ starting }使用 DSH 自己的默认模型。
+    }
+starting =
+    { $planned ->
+        [true] 将会
+       *[other] 现在
+    }
+signed-out-of = 已退出账户 `{ $name }`。
+account-would-add = 将登录新账户 `{ $name }` 并使用它。
+account-used =
+    DSH { $planned ->
+        [true] 将
+       *[other] 现在
+    }使用账户 `{ $name }`。Codex CLI 的账户不变。
+account-renamed =
+    { $planned ->
+        [true] 将
+       *[other] 已
+    }把账户 `{ $name }` 重命名为 `{ $new_name }`。
+account-removed =
+    { $planned ->
+        [true] 将
+       *[other] 已
+    }退出并移除账户 `{ $name }`。
+usage-account = `account` 后面应为 `list`、`add 名称`、`use 名称`、`rename 名称 新名称` 或 `remove 名称`
+account-line =
+    { $head }  { $login }{ $shared ->
+        [true] （与 Codex CLI 共用）
+       *[other] { "" }
+    }
+account-key = API 密钥

@@ -263,6 +263,9 @@ turn =
         [bad-credential] 登录已失效
         [quota] 额度已用完
         [codex-too-old] Codex 版本过旧
+        [account-check] 无法核对账户
+        [no-endpoint] 提供方在该地址没有 Responses API
+        [summary-refused] 该模型不提供推理摘要
         [no-such-model] 找不到该模型
         [context-full] 上下文已满
         [rate-limit] 请求过于频繁
@@ -274,6 +277,9 @@ turn =
     .hint =
         { $trouble ->
             [bad-credential] { advice-sign-in }
+            [account-check] 请检查网络连接和代理；如果都正常，请稍后重试
+            [no-endpoint] 请检查 Codex 的 `config.toml` 中的 `base_url`（通常以 `/v1` 结尾），或改用提供 `/responses` 的网关
+            [summary-refused] 请重新发送消息；之后不再向该模型请求摘要
             [quota] 请等待额度重置，或改用其他提供方
             [codex-too-old] 请运行 `dsh-codex-setup update`，或改用其他模型
             [no-such-model] 请改用其他模型
@@ -434,3 +440,25 @@ bundles-not-list = `dsh.profile.bundles` 必须是列表
 next-sentence = 。{ $sentence }
 places-windows = 注册表、各驱动器的顶层文件夹
 places-macos = 聚焦搜索的索引
+expected-window = 应为 `default`、`max`，或不小于 { $least } 的 token 数
+
+## Search, images and accounts
+
+web-socket-stalled = 到模型的 WebSocket 没有响应，暂时改用 HTTP
+    .hint = { advice-transport }
+search-not-offered = 在当前的提供方或设置下，Codex 无法搜索网页
+images-not-offered = 在当前的登录方式或设置下，Codex 无法生成图片
+    .hint = 生成图片需要付费的 ChatGPT 套餐
+tool-not-used = Codex 的模型没有执行，而是答复：{ $said }
+accounts-damaged = `{ $file }` 中的账户列表已损坏
+    .hint = 请恢复该文件，或删除它后重新添加账户
+no-such-account = 没有名为 `{ $name }` 的账户；现有账户：{ $known }
+    .hint = 请用 `dsh-codex-setup account use 名称` 或在 DSH 的 Codex 设置中选择一个
+bad-account-name = 账户名称须为一行、1 到 { $longest } 个字符，且不能以 `-` 开头
+account-exists = 已有名为 `{ $name }` 的账户
+    .hint = 请换一个名称
+account-in-use = 账户 `{ $name }` 正在使用中
+    .hint = 请先切换到其他账户
+account-is-shared = 该账户属于 Codex CLI，无法移除
+    .hint = 可以改为退出登录
+breach-file = 在只允许绘图的线程中读取了本地文件

@@ -46,10 +46,14 @@ option-output = 要写入的离线包
 option-check = 只检查；有更新时以 100 退出
 option-rollback = 撤销上一次更新
 option-fix = 修复插件的文件，并启用已停用的插件
-option-live = 同时实际调用一次工具，会消耗两次很小的模型请求
+option-live = 另外进行一次真实的工具往返和网页搜索，消耗三次小的模型请求
 option-report = 同时将结果写入不含机密信息的文件
 option-device-code = 在任意设备上输入代码登录，适用于没有浏览器的机器
 option-api-key-stdin = 使用从标准输入读取的 OpenAI API 密钥登录
 option-remove = 打开后先询问是否移除
 option-from = 作为起点的策略文件
 option-keys = 要设置的键，例如 `update.mode=off` 或 `profiles=desktop,web`；空值会被跳过
+help-account = 列出、添加、切换、重命名或移除 DSH 可用的账户
+option-action = `list`、`add 名称`、`use 名称`、`rename 名称 新名称` 或 `remove 名称`
+option-default = 让新会话默认使用 Codex，包括 `dsh headless` 和 ACP
+option-no-default = 让新会话恢复使用 DSH 自己的默认模型

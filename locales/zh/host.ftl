@@ -27,3 +27,4 @@ native-off = Codex（原生）已关闭
 no-models = Codex 没有列出任何模型
 session-started = 此会话已经开始
 cannot-route = 此版本的 DSH 无法为单个会话选择模型
+turn-retries = Codex 正在重试（第 { $count } 次）：{ $cause }

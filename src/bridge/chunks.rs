@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::history::replay::Replay;
-use crate::codex::server::messages::events::{Notice, TokenUsage};
+use crate::codex::server::messages::events::{Notice, Rerouted, TokenUsage};
 use crate::wire::call::Call;
 use crate::wire::chunk::{Chunk, Reason, ReplayState, Usage, WholeBlock};
 
@@ -17,6 +17,8 @@ pub enum Prose {
 pub struct Chunks {
     ready: Vec<Chunk>,
     blocks: usize,
+    /// The backend has answered with another model than was asked for.
+    pub rerouted: Option<Rerouted>,
     /// The open block of each kind of prose.
     open: [Option<OpenBlock>; 2],
 }
@@ -39,7 +41,7 @@ impl Chunks {
         self.blocks > 0
     }
 
-    /// Handles Codex's notification if it is one of those that stream prose.
+    /// Handles Codex's notification if it streams prose or names a substitute.
     pub fn stream(&mut self, notice: &Notice) {
         match notice {
             Notice::TextDelta(text) => self.delta(Prose::Text, &text.delta),
@@ -49,6 +51,7 @@ impl Chunks {
             Notice::SummaryPartAdded(_) if self.open[Prose::Reasoning as usize].is_some() => {
                 self.delta(Prose::Reasoning, "\n\n")
             }
+            Notice::Rerouted(models) => self.rerouted = Some(models.clone()),
             _ => {}
         }
     }
@@ -114,7 +117,12 @@ impl Chunks {
             };
             self.ready.push(Chunk::Usage { usage });
         }
-        let replay_state = replay.map(|replay| ReplayState { response: json!(replay) });
+        let mut response = json!(replay);
+        // DSH logs this with the message, and the page shows it.
+        if let Some(Rerouted { from_model, to_model }) = self.rerouted.take() {
+            response["substitute"] = json!({"asked": from_model, "used": to_model});
+        }
+        let replay_state = (!response.is_null()).then_some(ReplayState { response });
         self.ready.push(Chunk::Finish { reason, replay_state });
     }
 

@@ -7,24 +7,25 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tracing::warn;
 
-use super::control::account::Accounts;
-use super::control::{health, settings};
+use super::control::account::{Freshness, Watcher};
+use super::control::{accounts, health, settings};
 use super::relay::Relay;
 use super::session::Session;
 use super::shared::Bridge;
-use super::{models, updates};
+use super::{models, side, updates};
 use crate::config::settings::Settings;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::sys::release::VERSION;
 use crate::wire::call::Call;
 use crate::wire::failure::Code;
 use crate::wire::frames::decode;
 use crate::wire::request::Method;
+
 pub struct Sidecar {
     pub bridge: Arc<Bridge>,
     pub session: Session,
     pub relay: Relay,
-    pub accounts: Arc<Accounts>,
+    pub account: Arc<Watcher>,
 }
 
 /// The parameters of `forget` and `relay.end`.
@@ -39,13 +40,19 @@ impl Sidecar {
             bridge: bridge.into(),
             session: Session::default(),
             relay: Relay::default(),
-            accounts: Arc::default(),
+            account: Arc::default(),
         }
     }
 
     pub async fn handle(self: Arc<Self>, call: Call, method: Method, params: Box<RawValue>) {
         let outcome = self.dispatch(&call, method, params).await;
         if let Err(error) = &outcome {
+            if matches!(
+                error,
+                Error::Turn { .. } | Error::FailedAfterActing { .. } | Error::SignedOut
+            ) {
+                self.account.doubt();
+            }
             warn!(
                 "request {} ({method:?}) failed: {:?} ({})",
                 call.id,
@@ -63,7 +70,7 @@ impl Sidecar {
     }
 
     async fn dispatch(&self, call: &Call, method: Method, params: Box<RawValue>) -> Result<Value> {
-        let Self { bridge, session, relay, accounts } = self;
+        let Self { bridge, session, relay, account } = self;
         Ok(match method {
             Method::Hello => json!(VERSION),
             Method::Settings => {
@@ -99,18 +106,21 @@ impl Sidecar {
             Method::UpdateStatus => updates::status(bridge)?,
             Method::UpdateCheck => updates::check(bridge).await?,
             Method::UpdateApply => updates::apply(bridge).await?,
-            Method::Account => json!(accounts.view(bridge).await?),
-            Method::LoginStart => json!(accounts.start_login(bridge, decode(&params)?).await?),
+            Method::Search => json!(side::search(bridge, decode(&params)?).await?),
+            Method::Draw => json!(side::draw(bridge, decode(&params)?).await?),
+            Method::Accounts => json!(accounts::change(bridge, decode(&params)?).await?),
+            Method::Account => json!(account.view(bridge, decode(&params)?).await?),
+            Method::LoginStart => json!(account.start_login(bridge, decode(&params)?).await?),
             Method::LoginCancel => {
-                accounts.cancel_login().await;
-                json!(accounts.view(bridge).await?)
+                account.cancel_login().await;
+                json!(account.view(bridge, Freshness::default()).await?)
             }
-            Method::Logout => json!(accounts.logout(bridge).await?),
+            Method::Logout => json!(account.logout(bridge).await?),
             Method::Health => json!(health::check(bridge).await?),
             Method::Report => json!(health::report(bridge).await?),
             Method::PageSettings => json!(settings::view(bridge)?),
             Method::SetSetting => {
-                let view = settings::change(bridge, decode(&params)?)?;
+                let view = settings::change(bridge, decode(&params)?).await?;
                 relay.review_turns();
                 bridge.outbox.announce_models().await;
                 json!(view)

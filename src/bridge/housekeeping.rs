@@ -48,7 +48,8 @@ pub async fn watch_files(sidecar: Arc<Sidecar>) {
 }
 
 fn deciding_stamps(bridge: &Bridge) -> Vec<Option<Stamp>> {
-    let launch = Launch::new(&bridge.hello.codex, &bridge.settings().unwrap_or_default());
+    let launch =
+        Launch::new(&bridge.store, &bridge.hello.codex, &bridge.settings().unwrap_or_default());
     let files = launch.iter().flat_map(login::deciding_files);
     files.chain([bridge.store.settings_file()]).map(|file| Stamp::of(&file)).collect()
 }

@@ -10,4 +10,5 @@ mod relay;
 pub mod serve;
 mod session;
 mod shared;
+mod side;
 mod updates;

@@ -8,15 +8,16 @@ use tracing::warn;
 
 use super::shared::Bridge;
 use crate::codex::contain::contained::Listing;
+use crate::codex::contain::recipe::Ability;
 use crate::codex::server::launch::Launch;
-use crate::codex::server::models::apply_settings;
-use crate::config::settings::Settings;
+use crate::codex::server::models::Offer;
+use crate::config::settings::{Reach, Settings};
 use crate::error::Result;
 use crate::wire::model::{Model, ModelLists};
 use crate::wire::request::ListModels;
 
 /// What the plugin asks for while it has no list: whichever model comes first.
-const FIRST_MODEL: &str = "default";
+pub const FIRST: &str = "default";
 
 /// These efforts need Codex's own agent: one is quietly lowered, the other adds its instructions.
 const NATIVE_ONLY_EFFORTS: [&str; 2] = ["ultra", "persistent"];
@@ -30,26 +31,46 @@ pub async fn list(bridge: &Arc<Bridge>, params: ListModels) -> Result<ModelLists
     };
     let ttl = settings.model_cache_ttl();
     if !listing.is_younger_than(ttl) {
-        tokio::spawn(refresh(bridge.clone(), launch, ttl, listing.models.clone()));
+        tokio::spawn(refresh(bridge.clone(), launch, ttl, listing.offer.clone()));
     }
-    let relay = apply_settings(&listing.models, &settings);
+    let offer = listing.offer;
+    let relay = offer.listed(&settings);
     let mut session = relay.clone();
     for model in &mut session {
         model.efforts.retain(|effort| !NATIVE_ONLY_EFFORTS.contains(&effort.id.as_str()));
+        if model.default_effort.as_deref().is_some_and(|it| NATIVE_ONLY_EFFORTS.contains(&it)) {
+            model.default_effort = model.efforts.last().map(|highest| highest.id.clone());
+        }
     }
-    Ok(ModelLists { session, relay })
+    Ok(ModelLists {
+        session,
+        relay,
+        is_fast: settings.fast.unwrap_or(offer.preferences.is_fast()),
+        can_search: offers(&offer, &settings, Ability::Search),
+        can_draw: offers(&offer, &settings, Ability::Draw),
+    })
 }
 
-pub async fn find(
-    bridge: &Bridge,
-    id: &str,
-    settings: &Settings,
-    launch: &Launch,
-) -> Result<Model> {
-    let models = apply_settings(&known(bridge, launch).await?.models, settings);
-    let first = || models.first().filter(|_| id == FIRST_MODEL);
+pub async fn offer(bridge: &Bridge, launch: &Launch) -> Result<Offer> {
+    Ok(known(bridge, launch).await?.offer)
+}
+
+pub fn find(offer: &Offer, id: &str, settings: &Settings) -> Model {
+    let models = offer.listed(settings);
+    let first = || models.first().filter(|_| id == FIRST);
     let found = models.iter().find(|model| model.id == id).or_else(first);
-    Ok(found.cloned().unwrap_or_else(|| Model::unlisted(id)))
+    found.cloned().unwrap_or_else(|| offer.model(id, settings))
+}
+
+pub fn offers(offer: &Offer, settings: &Settings, ability: Ability) -> bool {
+    match ability {
+        Ability::Search => offer.can_search && settings.search != Reach::Off,
+        Ability::Draw => {
+            offer.can_draw
+                && settings.images != Reach::Off
+                && !settings.disabled_features.iter().any(|name| name == "image_generation")
+        }
+    }
 }
 
 async fn known(bridge: &Bridge, launch: &Launch) -> Result<Listing> {
@@ -59,9 +80,9 @@ async fn known(bridge: &Bridge, launch: &Launch) -> Result<Listing> {
     }
 }
 
-async fn refresh(bridge: Arc<Bridge>, launch: Launch, ttl: Duration, known: Vec<Model>) {
+async fn refresh(bridge: Arc<Bridge>, launch: Launch, ttl: Duration, known: Offer) {
     match bridge.contained.discover_if_older(&launch, ttl).await {
-        Ok(listing) if listing.models != known => bridge.outbox.announce_models().await,
+        Ok(listing) if listing.offer != known => bridge.outbox.announce_models().await,
         Ok(_) => {}
         Err(error) => warn!("refreshing the models failed: {}", error.id()),
     }

@@ -69,6 +69,7 @@ async fn read(
                     info!("sidecar {VERSION} started as process {}", std::process::id());
                     tasks.spawn(housekeeping::sweep(greeted.clone()));
                     tasks.spawn(housekeeping::watch_files(greeted.clone()));
+                    tasks.spawn(greeted.account.clone().follow_quota(greeted.bridge.pool.news()));
                     tasks.spawn(updates::watch(greeted.bridge.clone()));
                     tasks.spawn(head_start::at_boot(greeted.bridge.clone()));
                     sidecar = Some(greeted.clone());

@@ -1,7 +1,8 @@
 //! What all requests share.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
 
 use serde_json::Value;
 use tokio::sync::Notify;
@@ -10,15 +11,24 @@ use crate::codex::contain::contained::Contained;
 use crate::codex::contain::verdict;
 use crate::codex::server::launch::Launch;
 use crate::codex::server::login;
+use crate::codex::server::messages::turn::TurnOptions;
 use crate::codex::server::pool::Pool;
+use crate::codex::server::preferences::Preferences;
+use crate::codex::server::websockets::WebSockets;
 use crate::config::in_force;
 use crate::config::layer::Layer;
-use crate::config::settings::{Settings, Transport};
+use crate::config::policy::Policy;
+use crate::config::settings::Settings;
+use crate::dsh::profile::Profile;
 use crate::error::{Error, Result, Trouble};
+use crate::inspect::bundle::NAME;
 use crate::store::paths::Store;
+use crate::store::receipt::Receipt;
+use crate::sys::sync::lock;
 use crate::wire::call::Outbox;
 use crate::wire::frames::PROTOCOL;
-use crate::wire::request::Hello;
+use crate::wire::model::Model;
+use crate::wire::request::{Hello, StepRequest};
 
 pub struct Bridge {
     pub store: Store,
@@ -26,12 +36,14 @@ pub struct Bridge {
     pub outbox: Outbox,
     pub pool: Arc<Pool>,
     pub contained: Contained,
+    pub side: Contained,
+    pub websockets: WebSockets,
     /// Tells the housekeeper that the waiting threads have a login that is no longer good.
     pub login_lost: Notify,
     /// The login of the latest request. Held while Codex is asked, so that it is asked once.
     login: tokio::sync::Mutex<Option<String>>,
-    /// Codex would fall back to HTTP after its own retries, which the session route leaves to DSH.
-    connection_has_failed: AtomicBool,
+    /// The models that have refused to summarize their reasoning.
+    without_summaries: Mutex<HashSet<String>>,
 }
 
 impl Bridge {
@@ -50,7 +62,9 @@ impl Bridge {
             contained: Contained::new(store, pool, verdict::admit),
             login_lost: Notify::new(),
             login: Default::default(),
-            connection_has_failed: false.into(),
+            without_summaries: Default::default(),
+            side: Contained::new(store, pool, verdict::admit).for_side_threads(),
+            websockets: WebSockets::of(store),
         })
     }
 
@@ -63,9 +77,18 @@ impl Bridge {
         }
     }
 
+    /// That of the profile whose plugin started this sidecar.
+    pub fn receipt(&self) -> Result<Option<Receipt>> {
+        let real = |path: &Path| dunce::canonicalize(path).ok();
+        let own = self.hello.bundle.as_deref().and_then(real);
+        let is_own =
+            |it: &Receipt| own.is_some() && real(&Profile::of(it).package_dir(NAME)) == own;
+        Ok(Receipt::all(&self.store)?.into_iter().find(is_own))
+    }
+
     /// How to start Codex for a request made now. What belonged to another login is dropped.
     pub async fn launch(&self, settings: &Settings) -> Result<Launch> {
-        let mut launch = Launch::new(&self.hello.codex, settings)?;
+        let mut launch = Launch::new(&self.store, &self.hello.codex, settings)?;
         let mut known = self.login.lock().await;
         launch.login = Some(login::identify(&self.store, &self.pool, &launch).await);
         let before = std::mem::replace(&mut *known, launch.login.clone());
@@ -82,19 +105,45 @@ impl Bridge {
         self.login_lost.notify_one();
     }
 
-    /// Passes a step's outcome on. After a refused login, Codex is made to read it again.
-    pub async fn minding_the_login(&self, outcome: Result<()>) -> Result<()> {
-        if let Err(Error::Turn { trouble: Trouble::BadCredential, .. }) = outcome {
-            self.forget_login().await;
+    /// Passes a request's outcome on. After a refused login Codex is made to read it again, and after
+    /// a broken connection to use HTTP.
+    pub async fn learning_from<T>(&self, outcome: Result<T>) -> Result<T> {
+        if let Err(error) = &outcome {
+            self.websockets.note(error);
+            if matches!(error, Error::Turn { trouble: Trouble::BadCredential, .. }) {
+                self.forget_login().await;
+            }
         }
         outcome
     }
 
-    pub fn needs_http(&self, settings: &Settings) -> bool {
-        settings.transport == Transport::Http || self.connection_has_failed.load(Ordering::Relaxed)
+    /// What a turn asks of `model`: the choices made in DSH, and else the user's Codex settings.
+    pub fn turn_options(
+        &self,
+        request: &StepRequest,
+        model: &Model,
+        preferences: &Preferences,
+        settings: &Settings,
+    ) -> Result<TurnOptions> {
+        let is_free = || Policy::of(&self.store, None).map(|it| !it.settings.contains_key("fast"));
+        let fast = if request.fast.is_some() && is_free()? { request.fast } else { settings.fast };
+        // DSH shows the summaries, which most models give only when asked.
+        let summary = match lock(&self.without_summaries).contains(&model.id) {
+            true => "none",
+            false => preferences.summary.as_deref().unwrap_or("auto"),
+        };
+        Ok(TurnOptions {
+            // Codex would otherwise keep the effort of the turn before.
+            effort: request.effort.clone().or(model.default_effort.clone()),
+            tier: preferences.tier_for(model, fast),
+            summary: summary.into(),
+        })
     }
 
-    pub fn note_failed_connection(&self) {
-        self.connection_has_failed.store(true, Ordering::Relaxed);
+    /// DSH repeats the step after this failure, and that attempt asks for no summary.
+    pub fn note_refused_summary(&self, model: &str, outcome: &Result<()>) {
+        if let Err(Error::Turn { trouble: Trouble::SummaryRefused, .. }) = outcome {
+            lock(&self.without_summaries).insert(model.into());
+        }
     }
 }

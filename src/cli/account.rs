@@ -30,6 +30,16 @@ pub struct LoginArgs {
     api_key_stdin: bool,
 }
 
+impl LoginArgs {
+    pub fn method(&self) -> Result<StartLogin> {
+        Ok(match self {
+            Self { api_key_stdin: true, .. } => StartLogin::ApiKey { api_key: read_key()? },
+            Self { device_code: true, .. } => StartLogin::DeviceCode,
+            _ => StartLogin::Browser,
+        })
+    }
+}
+
 pub fn login(args: &LoginArgs, options: &Options) -> Result<Exit> {
     let (store, asked) = (Store::locate()?, options.asked());
     let codex = Installed::find(&Request::resolve(&store, &asked)?, &options.selection())?;
@@ -37,20 +47,9 @@ pub fn login(args: &LoginArgs, options: &Options) -> Result<Exit> {
         output::result(options, &json!({"dryRun": true}), || vec![text!("would-sign-in")]);
         return Ok(Exit::Done);
     }
-    let method = match args {
-        LoginArgs { api_key_stdin: true, .. } => StartLogin::ApiKey { api_key: read_key()? },
-        LoginArgs { device_code: true, .. } => StartLogin::DeviceCode,
-        _ => StartLogin::Browser,
-    };
-    let account = codex.login(method, show, &Terminal::new(options))?;
-    output::result(options, &json!({"account": account}), || {
-        vec![match &account {
-            Some(Account::Chatgpt { email: Some(email), .. }) => text!("signed-in-as", email),
-            Some(Account::ApiKey) => text!("signed-in-by-key"),
-            Some(Account::Provider) => text!("signed-in-idle"),
-            _ => text!("signed-in"),
-        }]
-    });
+
+    let account = codex.login(args.method()?, show, &Terminal::new(options))?;
+    output::result(options, &json!({"account": account}), || vec![signed_in(account.as_ref())]);
     Ok(Exit::Done)
 }
 
@@ -62,8 +61,11 @@ pub fn logout(options: &Options) -> Result<Exit> {
         return Ok(Exit::Done);
     }
     codex.logout(&Terminal::new(options))?;
+    let own = codex.roster().list()?.into_iter().find(|it| it.in_use && !it.shared);
     output::result(options, &json!({"account": Account::SignedOut}), || {
-        vec![text!("signed-out-everywhere")]
+        vec![
+            own.map_or(text!("signed-out-everywhere"), |it| text!("signed-out-of", name = it.name)),
+        ]
     });
     Ok(Exit::Done)
 }
@@ -76,8 +78,17 @@ pub fn models(options: &Options) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
+pub fn signed_in(account: Option<&Account>) -> Text {
+    match account {
+        Some(Account::Chatgpt { email: Some(email), .. }) => text!("signed-in-as", email),
+        Some(Account::ApiKey) => text!("signed-in-by-key"),
+        Some(Account::Provider) => text!("signed-in-idle"),
+        _ => text!("signed-in"),
+    }
+}
+
 /// Printed under `--quiet` too, since no login can finish without it.
-fn show(Prompt { url, user_code, .. }: &Prompt) {
+pub fn show(Prompt { url, user_code, .. }: &Prompt) {
     output::remark(&match user_code {
         Some(code) => text!("sign-in-by-code", url, code),
         None => text!("sign-in-at", url),

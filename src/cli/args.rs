@@ -1,7 +1,9 @@
 //! The command line's grammar. Each command's own options live beside the command.
 
 use super::options::Options;
-use super::{account, doctor, install, launch, machine, pack, remove, status, update, window};
+use super::{
+    account, accounts, doctor, install, launch, machine, pack, remove, status, update, window,
+};
 use crate::sys::release::VERSION;
 
 #[derive(Debug, clap::Parser)]
@@ -23,6 +25,7 @@ pub enum Command {
     Doctor(doctor::Args),
     Login(account::LoginArgs),
     Logout,
+    Account(accounts::Args),
     Models,
     Window(window::Args),
     Logon(launch::Launch),
@@ -35,16 +38,18 @@ pub fn obeyed_by(command: &str) -> Vec<&'static str> {
     const PLACE: &str = "profile dsh dsh-home";
     const SETUP: &str = "codex-version codex-sha512 codex registry offline proxy policy replace";
     const ACCOUNT: &str = "profile dsh-home codex proxy policy";
+    const DEFAULT: &str = "default no-default";
     const OUTPUT: &str = "json quiet verbose";
     let groups: &[&str] = match command {
-        "install" | "doctor" => &[PLACE, SETUP, "yes dry-run", OUTPUT],
-        "window" => &[PLACE, SETUP],
-        "logon" => &[PLACE, SETUP, "dry-run"],
+        "install" => &[PLACE, SETUP, DEFAULT, "yes dry-run", OUTPUT],
+        "doctor" => &[PLACE, SETUP, "yes dry-run", OUTPUT],
+        "window" => &[PLACE, SETUP, DEFAULT],
+        "logon" => &[PLACE, SETUP, DEFAULT, "dry-run"],
         "remove" => &[PLACE, "dry-run", OUTPUT],
         "status" => &["profile dsh-home json quiet"],
         "pack" => &[PLACE, "codex-version codex-sha512 registry proxy policy dry-run", OUTPUT],
         "update" => &["registry offline proxy policy dry-run", OUTPUT],
-        "login" | "logout" => &[ACCOUNT, "dry-run", OUTPUT],
+        "login" | "logout" | "account" => &[ACCOUNT, "dry-run", OUTPUT],
         "models" => &[ACCOUNT, OUTPUT],
         "place-policy" => &["dry-run json quiet"],
         _ => &[],

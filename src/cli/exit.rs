@@ -34,6 +34,13 @@ impl Exit {
             | NoWindow
             | LogonAsSystem
             | BadApiKey { .. }
+            | AccountsDamaged { .. }
+            | NoSuchAccount { .. }
+            | BadAccountName { .. }
+            | AccountExists { .. }
+            | AccountInUse { .. }
+            | AccountIsShared
+            | LockedByPolicy { .. }
             | NoDataFolder
             | ForeignStore { .. }
             | NewerStore

@@ -6,9 +6,10 @@ use semver::Version;
 
 use super::exit::Exit;
 use super::options::Options;
-use super::output;
 use super::output::indented;
 use super::progress::Terminal;
+use super::{account, output};
+use crate::codex::server::messages::requests::StartLogin;
 use crate::error::Result;
 use crate::inspect::target::Selection;
 use crate::setup::account::Installed;
@@ -18,6 +19,7 @@ use crate::setup::plan::{Action, Mode};
 use crate::setup::report::{ProfileReport, Report};
 use crate::setup::request::Request;
 use crate::store::paths::Store;
+use crate::sys::observer::{Observer, Question};
 use crate::text::{Text, text};
 
 #[derive(Debug, Default, clap::Args)]
@@ -30,11 +32,30 @@ pub struct Args {
 
 pub fn run(args: &Args, options: &Options) -> Result<Exit> {
     let (store, asked, terminal) = (Store::locate()?, options.asked(), Terminal::new(options));
-    let request = Request::resolve(&store, &asked)?;
+    let mut request = Request::resolve(&store, &asked)?;
+    request.offer_default(&options.selection(), &terminal)?;
     let mode = Mode { repair: args.repair, allow_downgrade: args.allow_downgrade };
     let report = install(&request, &request.targets(&options.selection())?, mode, &terminal)?;
     terminal.finish();
-    output::result(options, &report, || describe(&report, &request));
+    let is_new = |it: &&ProfileReport| it.action == Action::Install && !it.switched_off;
+    let begun = report.profiles.iter().find(is_new).filter(|_| !report.dry_run);
+    let codex = begun.and_then(|it| {
+        Installed::find(&request, &Selection::default().narrowed_to(&it.profile)).ok()
+    });
+    let mut signed_out = codex.filter(|codex| codex.needs_login(&terminal));
+    if let Some(codex) = &signed_out
+        && terminal.confirm(&Question::SignIn)
+    {
+        // The install stands, whatever becomes of this.
+        match codex.login(StartLogin::Browser, account::show, &terminal) {
+            Ok(account) => {
+                output::remark(&account::signed_in(account.as_ref()));
+                signed_out = None;
+            }
+            Err(error) => _ = output::error(&error, false),
+        }
+    }
+    output::result(options, &report, || describe(&report, signed_out.is_some()));
     Ok(Exit::Done)
 }
 
@@ -43,9 +64,10 @@ pub fn describe_reset(Reset { default, was, file }: &Reset, planned: bool) -> Te
     indented(text!("reset-default", what, was, file, planned))
 }
 
-fn describe(report: &Report, request: &Request) -> Vec<Text> {
+fn describe(report: &Report, needs_login: bool) -> Vec<Text> {
     let mut lines: Vec<_> =
         report.profiles.iter().flat_map(|it| describe_profile(it, report)).collect();
+    lines.extend(report.default.map(|on| text!("did-default", on, planned = report.dry_run)));
     let changed = |it: &&ProfileReport| {
         !matches!(it.action, Action::Nothing | Action::KeepNewer) && !it.switched_off
     };
@@ -57,11 +79,7 @@ fn describe(report: &Report, request: &Request) -> Vec<Text> {
         true => text!("next-restart"),
         false => text!("next-start"),
     }];
-    let may_need_login = |it: &&ProfileReport| {
-        let codex = Installed::find(request, &Selection::default().narrowed_to(&it.profile));
-        it.action == Action::Install && codex.is_ok_and(|codex| codex.may_need_login())
-    };
-    if changed.iter().any(may_need_login) {
+    if needs_login {
         steps.push(text!("next-sign-in"));
     }
     steps.extend(report.command.path.parent().filter(|_| !report.command.on_path).map(path_advice));

@@ -4,6 +4,7 @@
 //! its options in `args`, its help in `locales/*/help.ftl`, and an arm in `dispatch`.
 
 mod account;
+mod accounts;
 mod args;
 mod doctor;
 mod exit;
@@ -55,6 +56,7 @@ fn dispatch(command: Command, options: &Options) -> Result<Exit> {
         Command::Doctor(args) => doctor::run(&args, options),
         Command::Login(args) => account::login(&args, options),
         Command::Logout => account::logout(options),
+        Command::Account(args) => accounts::run(&args, options),
         Command::Models => account::models(options),
         Command::Window(args) => window::run(&args, options),
         Command::Logon(args) => logon::run(&args, options),

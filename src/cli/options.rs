@@ -29,6 +29,10 @@ pub struct Options {
     pub policy: Option<PathBuf>,
     #[arg(long, global = true)]
     pub replace: bool,
+    #[arg(long, global = true, conflicts_with = "no_default")]
+    pub default: bool,
+    #[arg(long, global = true)]
+    pub no_default: bool,
     #[arg(short, long, global = true)]
     pub yes: bool,
     #[arg(long, global = true)]
@@ -64,6 +68,7 @@ impl Options {
             ..
         } = self.clone();
         Asked {
+            default: (self.default || self.no_default).then_some(self.default),
             codex_version,
             codex_sha512,
             codex,

@@ -47,7 +47,7 @@ impl Terminal {
     }
 
     /// Takes the bar off the screen before a result is printed.
-    pub fn finish(self) {
+    pub fn finish(&self) {
         self.bar.finish_and_clear();
     }
 
@@ -87,12 +87,14 @@ impl Observer for Terminal {
     fn confirm(&self, question: &Question) -> bool {
         let Options { yes, json, quiet, .. } = self.options;
         if yes || json || quiet || !io::stdin().is_terminal() || !io::stderr().is_terminal() {
-            // A script's blanket yes does not overrule a person who switched the plugin off.
-            return yes && !matches!(question, Question::SwitchOn { .. });
+            // A script's blanket yes makes none of the choices that are a person's.
+            return yes && matches!(question, Question::Replace { .. });
         }
         let question = match question {
             Question::Replace { profile, plugins } => text!("ask-replace", plugins, profile),
             Question::SwitchOn { profile } => text!("ask-switch-on", profile),
+            Question::MakeDefault => text!("ask-default"),
+            Question::SignIn => text!("ask-sign-in"),
         };
         self.bar.suspend(|| {
             let _ = write!(io::stderr(), "{} [y/N] ", question.shown());

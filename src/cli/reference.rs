@@ -7,7 +7,7 @@ use fs_err as fs;
 use serde_json::{Value, json};
 
 use super::{args, usage};
-use crate::config::settings::{RelaySettings, Settings};
+use crate::config::settings::{LoginSettings, RelaySettings, Settings};
 use crate::text::Language;
 
 const BEGIN: &str = "<!-- Generated from the source: `UPDATE_DOCS=1 cargo test reference` -->\n";
@@ -39,10 +39,14 @@ fn the_settings_reference_is_current() {
     let defaults = json!(Settings::default());
     for (prefix, schema, defaults) in [
         ("", schemars::schema_for!(Settings), &defaults),
+        ("login.", schemars::schema_for!(LoginSettings), &defaults["login"]),
         ("relay.", schemars::schema_for!(RelaySettings), &defaults["relay"]),
     ] {
-        for (key, default) in
-            defaults.as_object().unwrap().iter().filter(|(key, _)| *key != "relay")
+        for (key, default) in defaults
+            .as_object()
+            .unwrap()
+            .iter()
+            .filter(|(key, _)| !["login", "relay"].contains(&key.as_str()))
         {
             let meaning = schema.as_value()["properties"][key]["description"].as_str().unwrap();
             let default = match default {

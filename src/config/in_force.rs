@@ -63,6 +63,6 @@ mod tests {
         fs::write(store.settings_file(), notepad).unwrap();
         settings_file::save(&store, &layer(json!({"fast": "yes"}))).unwrap_err();
         assert_eq!(fs::read_to_string(store.settings_file()).unwrap(), notepad);
-        assert!(super::settings(&store, &Layer::new()).unwrap().fast);
+        assert_eq!(super::settings(&store, &Layer::new()).unwrap().fast, Some(true));
     }
 }

@@ -25,6 +25,11 @@ pub struct Settings {
     /// Id of its agent preset.
     #[serde(deserialize_with = "preset_id")]
     pub preset: String,
+    /// `true` starts every new session on Codex; see [the default model](default.md).
+    pub default: Option<bool>,
+    /// The [account](account.md#several-accounts) in use, by its name. Without one it is the login
+    /// of the Codex CLI.
+    pub account: Option<String>,
     /// The model of a new Codex session. A default model written for `headless` outranks it. By
     /// default it is Codex's own.
     pub model: Option<String>,
@@ -61,15 +66,27 @@ pub struct Settings {
     /// HTTP. Loopback is exempt unless you set `NO_PROXY`.
     #[serde(deserialize_with = "proxy_address")]
     pub proxy: Option<String>,
-    /// `http` never tries a WebSocket, for proxies that break them. `auto` changes to HTTP after a
-    /// failure.
+    /// `http` never tries a WebSocket, for proxies that break them. `auto` changes to HTTP for half an
+    /// hour after one has stalled or broken.
     #[cfg_attr(test, schemars(with = "String"))]
     pub transport: Transport,
-    /// Use the Fast service tier where the model lists it. It spends more quota.
-    pub fast: bool,
+    /// Whether a conversation uses the Fast service tier until its own switch is moved. Fast spends
+    /// more quota. Without this setting, Codex's `service_tier` decides.
+    pub fast: Option<bool>,
+    /// `max` or a number of tokens, up to what the model allows. `default` is Codex's own window. A
+    /// longer conversation spends more quota on every request.
+    #[cfg_attr(test, schemars(with = "String"))]
+    pub context_window: ContextWindow,
+    /// Which sessions [search the web](search-and-images.md) through Codex: `codex`, `all` or `off`.
+    #[cfg_attr(test, schemars(with = "String"))]
+    pub search: Reach,
+    /// Which sessions can [generate images](search-and-images.md): `codex`, `all` or `off`.
+    #[cfg_attr(test, schemars(with = "String"))]
+    pub images: Reach,
     /// Or `auto`, `off`; see [updates](updates.md).
     #[cfg_attr(test, schemars(with = "String"))]
     pub update: UpdateMode,
+    pub login: LoginSettings,
     pub relay: RelaySettings,
 }
 
@@ -79,6 +96,8 @@ impl Default for Settings {
         Self {
             provider: "codex-local".into(),
             preset: "codex".into(),
+            default: None,
+            account: None,
             model: None,
             models: None,
             model_cache_ttl_ms: 300_000,
@@ -94,7 +113,11 @@ impl Default for Settings {
             retry_policy: None,
             proxy: None,
             transport: Transport::Auto,
-            fast: false,
+            fast: None,
+            context_window: ContextWindow::Default,
+            search: Reach::Codex,
+            images: Reach::Codex,
+            login: LoginSettings::default(),
             update: UpdateMode::Notify,
             relay: RelaySettings::default(),
         }
@@ -109,7 +132,7 @@ impl Settings {
         (values.as_object().into_iter().flatten())
             .filter(|(key, value)| defaults[key] != **value)
             .map(|(key, value)| match key.as_str() {
-                "env" | "proxy" | "command" => format!("{key}: (set)"),
+                "env" | "proxy" | "command" | "account" | "login" => format!("{key}: (set)"),
                 _ => format!("{key}: {value}"),
             })
             .collect()
@@ -172,7 +195,59 @@ macro_rules! keywords {
     )*};
 }
 
-keywords!(Transport, UpdateMode, PermissionMode, RetryMode);
+keywords!(Transport, UpdateMode, PermissionMode, RetryMode, Reach, LoginMethod);
+
+/// The sessions that get a feature.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(remote = "Self", rename_all = "kebab-case")]
+pub enum Reach {
+    Codex,
+    All,
+    Off,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ContextWindow {
+    Default,
+    Max,
+    #[serde(untagged)]
+    Tokens(u64),
+}
+
+impl<'de> Deserialize<'de> for ContextWindow {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        /// DSH's own prompt and tools take half of this. A smaller number was meant as thousands.
+        const LEAST: u64 = 16_000;
+        let value = serde_json::Value::deserialize(input)?;
+        let word = value.as_str().map_or(value.to_string(), |it| it.trim().to_lowercase());
+        match (word.as_str(), word.parse()) {
+            ("default", _) => Ok(Self::Default),
+            ("max", _) => Ok(Self::Max),
+            (_, Ok(tokens @ LEAST..)) => Ok(Self::Tokens(tokens)),
+            _ => Err(refusal::<D>(text!("expected-window", least = LEAST))),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct LoginSettings {
+    /// `chatgpt` or `api`. A login of the other kind counts as none, and cannot be made.
+    #[cfg_attr(test, schemars(with = "String"))]
+    pub method: Option<LoginMethod>,
+    /// The id of a ChatGPT workspace. A login to another counts as none, and cannot be made.
+    pub workspace: Option<String>,
+}
+
+/// Spelt as Codex's `forced_login_method`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(remote = "Self", rename_all = "kebab-case")]
+pub enum LoginMethod {
+    Chatgpt,
+    Api,
+}
 
 /// How Codex reaches its built-in provider.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

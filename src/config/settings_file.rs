@@ -1,6 +1,5 @@
 //! Our settings file, which the settings page writes and all profiles share.
 
-use fs_err as fs;
 use serde_json::Value;
 
 use super::layer;
@@ -14,11 +13,7 @@ const FILE_FORMAT: u64 = 1;
 
 /// Merges `patch` into our settings file; `null` removes a key. A bad value changes nothing.
 pub fn save(store: &Store, patch: &Layer) -> Result<()> {
-    // The sidecars of several profiles and the installer all write this file.
-    let lock_path = store.root().join("settings.lock");
-    fs::create_dir_all(store.root())?;
-    let lock = fs::File::create(&lock_path)?;
-    lock.lock()?;
+    let _lock = store.lock_settings()?;
 
     let mut saved = Layer::from_iter([("format".to_owned(), FILE_FORMAT.into())]);
     let mut layer = read(store)?;
@@ -53,4 +48,9 @@ pub fn read(store: &Store) -> Result<Layer> {
 /// The proxy in our settings file, which downloads use too.
 pub fn saved_proxy(store: &Store) -> Option<String> {
     Some(read(store).ok()?.get("proxy")?.as_str()?.to_owned())
+}
+
+/// Changes one setting; `null` removes it.
+pub fn set(store: &Store, key: &str, value: impl Into<Value>) -> Result<()> {
+    save(store, &Layer::from_iter([(key.to_owned(), value.into())]))
 }

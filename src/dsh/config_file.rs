@@ -40,6 +40,14 @@ pub struct Section {
 impl ConfigFile {
     /// The user's files that mention Codex, weakest first. The rest are none of our business.
     pub fn about_codex(profile: &Profile) -> Result<Vec<Self>> {
+        Self::mentioning(profile, "codex")
+    }
+
+    pub fn all(profile: &Profile) -> Result<Vec<Self>> {
+        Self::mentioning(profile, "")
+    }
+
+    fn mentioning(profile: &Profile, word: &str) -> Result<Vec<Self>> {
         let paths = [
             (profile.file(PATCH), false),
             (profile.home.join(PATCH), true),
@@ -47,7 +55,7 @@ impl ConfigFile {
         ];
         let mut layers = Vec::new();
         for (path, shared) in paths {
-            if let Some(text) = files::read_text(&path)?.filter(|text| text.contains("codex")) {
+            if let Some(text) = files::read_text(&path)?.filter(|text| text.contains(word)) {
                 layers.push(Self::parse(path, shared, text)?);
             }
         }

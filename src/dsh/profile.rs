@@ -14,6 +14,8 @@ use crate::sys::files;
 /// The App's own profile.
 pub const DESKTOP: &str = "desktop";
 pub const WEB: &str = "web";
+pub const HEADLESS: &str = "headless";
+pub const ACP: &str = "acp";
 
 pub const MANIFEST: &str = "package.json";
 pub const LOCKFILE: &str = "pnpm-lock.yaml";

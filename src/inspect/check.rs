@@ -23,7 +23,10 @@ pub enum Link {
     Network,
     Login,
     Models,
+    /// Whether a new session gets a model that can work.
+    Default,
     Live,
+    Search,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

@@ -10,10 +10,14 @@ use crate::codex::server::lease::Lease;
 use crate::codex::server::messages::requests::{Execute, ReadSandboxReadiness};
 use crate::codex::server::messages::turn::SandboxPolicy;
 use crate::codex::server::pool::{Outfit, Pool};
+use crate::codex::server::quota::{Quota, Stop};
 use crate::codex::server::user_config::{UNELEVATED_SANDBOX, UserConfig};
-use crate::codex::server::{account, managed};
+use crate::codex::server::{managed, quota};
+use crate::config::settings::{LoginSettings, Settings};
+use crate::dsh::profile::{DESKTOP, Profile};
 use crate::error::{Error, Result};
 use crate::store::paths::Store;
+use crate::sys::variables::is_in_dotenv;
 use crate::text::{Text, text};
 /// A Codex that has started and read its configuration.
 pub struct Running {
@@ -112,26 +116,52 @@ pub async fn windows_sandbox(pool: &Pool, launch: &Launch, config: &UserConfig) 
     }
 }
 
-pub async fn login(server: &Lease, account: Result<Account>) -> Check {
+/// `found` is the account with its quota.
+pub fn login(found: Result<(Account, Result<Quota>)>, settings: &Settings) -> Check {
     let unconfirmed = |error| Check::failed(Link::Login, text!("login-unconfirmed"), &error);
-    match account {
-        Err(error) => unconfirmed(error),
-        Ok(Account::SignedOut) => {
-            Check::problem(Link::Login, text!("login-none"), text!("fix-login"))
+    let missing = |summary| Check::problem(Link::Login, summary, text!("fix-login"));
+    match found {
+        Err(error) | Ok((_, Err(error))) => unconfirmed(error),
+        Ok((Account::SignedOut, _)) if settings.login != LoginSettings::default() => {
+            missing(text!("login-not-allowed"))
         }
-        Ok(Account::ApiKey) => Check::ok(Link::Login, text!("login-key")),
-        Ok(Account::Provider) => Check::ok(Link::Login, text!("login-needless")),
-        Ok(Account::Chatgpt { email, plan }) => {
-            let used = match account::rate_limits(server).await {
-                Ok(windows) => windows.iter().map(|it| it.used_percent).fold(0.0, f64::max),
-                Err(error) => return unconfirmed(error),
-            };
-            let summary = text!("login-plan", plan, used = used.round());
-            let check = match used < 100.0 {
-                true => Check::ok(Link::Login, summary),
-                false => Check::warning(Link::Login, summary, text!("fix-quota")),
+        Ok((Account::SignedOut, _)) => missing(text!("login-none")),
+        Ok((Account::Expired, _)) => missing(text!("login-expired")),
+        Ok((Account::ApiKey, _)) => Check::ok(Link::Login, text!("login-key")),
+        Ok((Account::Provider, _)) => Check::ok(Link::Login, text!("login-needless")),
+        Ok((Account::Chatgpt { email, plan_name, .. }, Ok(quota))) => {
+            let quota::Summary { quota, credits, stop, .. } = quota.summary();
+            let general = quota.iter().filter(|it| it.bucket.is_none());
+            let used = general.map(|it| it.window.used_percent).fold(0.0, f64::max);
+            let summary = text!("login-plan", plan = plan_name, used = used.round());
+            let check = match stop {
+                Some(Stop::SpendLimit) => Check::warning(Link::Login, summary, text!("fix-spend")),
+                None if used < 100.0 || credits.is_some() => Check::ok(Link::Login, summary),
+                _ => Check::warning(Link::Login, summary, text!("fix-quota")),
             };
             Check { detail: email.map(Text::verbatim), ..check }
         }
+    }
+}
+
+/// The fault in the variable that the provider reads its key from, if it has one. `profile` is
+/// absent inside DSH, whose own environment is then the one at hand.
+pub fn provider_key(
+    config: &UserConfig,
+    launch: &Launch,
+    profile: Option<&Profile>,
+) -> Option<Check> {
+    let name = config.env_key.as_ref()?;
+    let file = launch.home().join(".env");
+    let is_saved = launch.env.contains_key(name)
+        || is_in_dotenv(&file, name)
+        || profile.is_some_and(|it| is_in_dotenv(&it.home.join(".env"), name));
+    let fix = text!("fix-env-key", name, file);
+    match launch.variable(name) {
+        _ if is_saved => None,
+        None => Some(Check::problem(Link::Login, text!("env-key-unset", name), fix)),
+        Some(_) => profile
+            .filter(|it| it.name == DESKTOP)
+            .map(|_| Check::warning(Link::Login, text!("env-key-shell", name), fix)),
     }
 }

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::check::{Check, Link};
 use super::codex_checks::Running;
+use super::default_check::check_default;
 use super::network_check::check_network;
 use super::sidecar_checks::Sidecar;
 use super::{codex_checks, row};
@@ -14,7 +15,7 @@ use crate::codex::server::account::Account;
 use crate::codex::server::launch::Launch;
 use crate::codex::server::pool::Pool;
 use crate::config::in_force;
-use crate::config::settings::Settings;
+use crate::config::settings::{Settings, Transport};
 use crate::dsh::profile::{DESKTOP, Profile};
 use crate::error::Result;
 use crate::store::paths::Store;
@@ -41,7 +42,7 @@ impl Findings {
     }
 
     /// For `doctor`: every link, with the probe and through the installed sidecar. `live` spends
-    /// two small model requests.
+    /// three small model requests.
     pub async fn examine(&mut self, store: &Store, pool: &Pool, receipt: &Receipt, live: bool) {
         let row = row::row_config(&Profile::of(receipt));
         let mut sidecar = None;
@@ -49,22 +50,33 @@ impl Findings {
             sidecar = self.note(Sidecar::start(store, receipt, &row).await);
         }
         let loaded = in_force::settings(store, &row)
-            .and_then(|it| Ok((Launch::new(&receipt.codex, &it)?, it)));
+            .and_then(|it| Ok((Launch::new(store, &receipt.codex, &it)?, it)));
+        let profile = Profile::of(receipt);
         if let Some((launch, settings)) = self.note_settings(loaded) {
             let is_ours = !matches!(receipt.codex_choice, CodexChoice::Path { .. });
             if let Some(codex) =
                 self.start_codex(pool, &launch, is_ours.then_some(&receipt.codex)).await
             {
                 let connection = async {
-                    let account = account::status(&codex.server).await;
-                    let endpoint = codex.config.endpoint(account == Ok(Account::ApiKey));
+                    let found = account::with_quota(&codex.server).await;
+                    let has_api_key = matches!(found, Ok((Account::ApiKey, _)));
+                    let endpoint = codex.config.endpoint(has_api_key);
+                    let websocket = codex
+                        .config
+                        .websocket_address(has_api_key)
+                        .filter(|_| settings.transport != Transport::Http);
                     let hidden_from_dsh = receipt.profile == DESKTOP && settings.proxy.is_none();
-                    let network = check_network(endpoint, &launch, hidden_from_dsh).await;
-                    [network, codex_checks::login(&codex.server, account).await]
+                    let network =
+                        check_network(endpoint, websocket, &launch, hidden_from_dsh).await;
+                    let key = codex_checks::provider_key(&codex.config, &launch, Some(&profile));
+                    [network, key.unwrap_or_else(|| codex_checks::login(found, &settings))]
                 };
                 let (containment, connection) =
                     tokio::join!(codex_checks::containment(store, &launch, &codex), connection);
                 self.checks.extend(connection.into_iter().chain([containment]));
+                if self.is_sound(&[Link::Containment, Link::Network, Link::Login]) {
+                    self.checks.push(check_default(store, &profile, &settings));
+                }
                 if cfg!(windows) && settings.relay.enabled {
                     self.checks
                         .push(codex_checks::windows_sandbox(pool, &launch, &codex.config).await);
@@ -73,11 +85,14 @@ impl Findings {
         }
         let Some(mut sidecar) = sidecar else { return };
         if self.is_sound(&[Link::Settings, Link::Codex, Link::Containment])
-            && let Some(model) = self.note(sidecar.check_models().await)
+            && let Some((model, can_search)) = self.note(sidecar.check_models().await)
             && live
             && self.is_sound(&[Link::Login])
         {
             self.checks.push(sidecar.check_round_trip(&model).await);
+            if self.is_sound(&[Link::Live]) {
+                self.checks.push(sidecar.check_search(can_search).await);
+            }
         }
         sidecar.stop().await;
     }
@@ -87,20 +102,21 @@ impl Findings {
         if self.is_sound(&[Link::Sidecar]) {
             self.checks.push(Check::ok(Link::Sidecar, Text::verbatim(VERSION)));
         }
-        if let Some((launch, _)) = self.note_settings(loaded)
-            && let Some(Running { server, .. }) = self.start_codex(pool, &launch, None).await
+        if let Some((launch, settings)) = self.note_settings(loaded)
+            && let Some(Running { server, config }) = self.start_codex(pool, &launch, None).await
         {
-            self.checks.push(codex_checks::login(&server, account::status(&server).await).await);
+            let login = codex_checks::login(account::with_quota(&server).await, &settings);
+            self.checks.push(codex_checks::provider_key(&config, &launch, None).unwrap_or(login));
         }
         self.checks.sort_by_key(|check| check.link);
     }
 
     /// Adds the links that could not be checked.
     pub fn complete(&mut self, live: bool) {
-        use Link::{Codex, Containment, Live, Login, Models, Network, Settings, Sidecar};
-        for link in [Settings, Sidecar, Codex, Containment, Network, Login, Models]
+        use Link::{Codex, Containment, Live, Login, Models, Network, Search, Settings, Sidecar};
+        for link in [Settings, Sidecar, Codex, Containment, Network, Login, Models, Link::Default]
             .into_iter()
-            .chain(live.then_some(Live))
+            .chain([Live, Search].into_iter().filter(|_| live))
         {
             if !self.checks.iter().any(|check| check.link == link) {
                 self.checks.push(Check::skipped(link));

@@ -3,6 +3,7 @@
 pub mod bundle;
 pub mod check;
 mod codex_checks;
+mod default_check;
 pub mod file_checks;
 pub mod findings;
 pub mod inspection;

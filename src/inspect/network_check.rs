@@ -1,37 +1,28 @@
 //! Whether the model's server answers, by the way that Codex takes.
 
-use std::path::PathBuf;
-
 use reqwest::{StatusCode, Url};
 
 use super::check::{Check, Link};
 use crate::codex::server::launch::Launch;
+use crate::codex::server::{network, websockets};
 use crate::error::{Error, Result};
 use crate::net::address::redacted;
 use crate::net::client::Client;
-use crate::net::route::Route;
 use crate::text::{Text, text};
-/// `hidden_from_dsh`: DSH is an App, which does not get this shell's variables.
+
+/// `websocket` is where Codex will open one. `hidden_from_dsh`: DSH is an App, which does not get this shell's variables.
 pub async fn check_network(
     endpoint: Option<&str>,
+    websocket: Option<Url>,
     launch: &Launch,
     hidden_from_dsh: bool,
 ) -> Check {
     let Some(url) = endpoint.and_then(|address| Url::parse(address).ok()) else {
         return Check::skipped(Link::Network);
     };
-    let variable =
-        |name: &str| launch.variable(name).or_else(|| launch.variable(&name.to_lowercase()));
-    let proxy_variable = format!("{}_PROXY", url.scheme().to_uppercase());
+    let proxy_variable = network::proxy_variable(&url);
     let connect = || -> Result<_> {
-        let route = Route {
-            proxy: variable(&proxy_variable)
-                .or_else(|| variable("ALL_PROXY"))
-                .map(|it| it.parse())
-                .transpose()?,
-            no_proxy: variable("NO_PROXY"),
-            ca_file: variable("CODEX_CA_CERTIFICATE").map(PathBuf::from),
-        };
+        let route = network::route_to(&url, &launch.env)?;
         Ok((Client::new(&route)?, route.proxy))
     };
     let (client, proxy) = match connect() {
@@ -47,12 +38,22 @@ pub async fn check_network(
     };
     let is_only_in_shell =
         hidden_from_dsh && proxy.is_some() && !launch.env.contains_key(&proxy_variable);
-    match client.reach(&url, way.clone()).await {
+    let stalls = async {
+        match &websocket {
+            Some(address) => websockets::stalls(address, launch).await,
+            None => false,
+        }
+    };
+    let (reached, stalls) = tokio::join!(client.reach(&url, way.clone()), stalls);
+    match reached {
         Ok(status) if is_from_a_gateway(status) => Check::problem(
             Link::Network,
             text!("network-gateway", way, status = status.to_string()),
             set_proxy,
         ),
+        Ok(_) if stalls => {
+            Check::warning(Link::Network, text!("network-stalls", way), text!("fix-stall"))
+        }
         Ok(_) if is_only_in_shell => {
             Check::warning(Link::Network, text!("network-shell-only", way), text!("fix-save-proxy"))
         }

@@ -25,6 +25,7 @@ use crate::wire::failure::Code;
 use crate::wire::frames::{Incoming, Outgoing, PROTOCOL};
 use crate::wire::model::{Model, ModelLists};
 use crate::wire::request::{Block, Hello, ListModels, Message, Method, StepRequest, Tool};
+use crate::wire::side::{Found, SearchRequest, Source};
 
 const PATIENCE: Duration = Duration::from_secs(180);
 const EXIT_PATIENCE: Duration = Duration::from_secs(5);
@@ -71,11 +72,11 @@ impl Sidecar {
         }
     }
 
-    /// Also gives the default model, if there is one.
-    pub async fn check_models(&mut self) -> (Check, Option<Model>) {
-        let models =
+    /// Also gives the default model, if there is one, and whether Codex can search.
+    pub async fn check_models(&mut self) -> (Check, Option<(Model, bool)>) {
+        let (models, can_search) =
             match self.call::<ModelLists>(Method::Models, ListModels { refresh: true }).await {
-                Ok((lists, _)) => lists.session,
+                Ok((lists, _)) => (lists.session, lists.can_search),
                 Err(error) => return (failed(Link::Models, text!("models-no-list"), &error), None),
             };
         let count = models.iter().filter(|model| !model.hidden).count();
@@ -84,7 +85,7 @@ impl Sidecar {
             Some(Model { id, .. }) => Check::ok(Link::Models, text!("models-listed", count, id)),
             None => Check::problem(Link::Models, text!("models-none"), text!("fix-models")),
         };
-        (check, default)
+        (check, default.map(|model| (model, can_search)))
     }
 
     pub async fn check_round_trip(&mut self, model: &Model) -> Check {
@@ -92,6 +93,32 @@ impl Sidecar {
             Ok(None) => Check::ok(Link::Live, text!("live-works", model = model.id)),
             Ok(Some(fault)) => Check::problem(Link::Live, fault, text!("fix-live")),
             Err(error) => failed(Link::Live, text!("live-failed"), &error),
+        }
+    }
+
+    pub async fn check_search(&mut self, is_offered: bool) -> Check {
+        const QUERY: &str = "DeepSeek Harness";
+        if !is_offered {
+            return Check::ok(Link::Search, text!("search-not-ours"));
+        }
+        let request = SearchRequest { model: None, queries: vec![QUERY.into()] };
+        let sources = match self.call::<Found>(Method::Search, request).await {
+            Ok((found, _)) => found.sources,
+            Err(error) => return failed(Link::Search, text!("search-failed"), &error),
+        };
+        let summary = text!("search-found", query = QUERY, count = sources.len());
+        let line = |it: &Source| {
+            Text::verbatim(
+                format!("{} {}", it.url, it.title.as_deref().unwrap_or_default())
+                    .replace(char::is_control, " "),
+            )
+        };
+        match sources.is_empty() {
+            true => Check::warning(Link::Search, summary, text!("advice-wait")),
+            false => Check {
+                detail: Text::lines(sources.iter().take(3).map(line)),
+                ..Check::ok(Link::Search, summary)
+            },
         }
     }
 
@@ -143,6 +170,7 @@ impl Sidecar {
                 description: "Returns the token.".into(),
                 parameters,
             }],
+            fast: Some(false),
             sandbox: None,
             after: (!self.history.is_empty()).then_some(self.last_id),
             messages: messages.clone(),

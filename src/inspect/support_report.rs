@@ -53,7 +53,7 @@ mod tests {
             env: [("KEY".into(), "secret".into())].into(),
             proxy: Some("http://me:secret@proxy.example".into()),
             command: Some("/home/secret/codex".into()),
-            fast: true,
+            fast: Some(true),
             ..Settings::default()
         };
         let error = Error::CodexRefused { said: "token = secret".into() };

@@ -18,6 +18,8 @@ pub struct Target {
     pub dsh: Dsh,
     /// The shell's `DSH_HOME`, when the App does not see it.
     pub ignored_home: Option<PathBuf>,
+    /// The profile that this one was not named with, but comes along with.
+    pub leader: Option<Profile>,
 }
 
 /// The profiles that the user named, and where they said DSH is.
@@ -83,7 +85,12 @@ impl Selection {
             _ => shell_home.clone(),
         };
         let ignored_home = (home != shell_home).then_some(shell_home);
-        Ok(Target { profile: Profile { home, name: name.to_owned() }, dsh, ignored_home })
+        Ok(Target {
+            profile: Profile { home, name: name.to_owned() },
+            dsh,
+            ignored_home,
+            leader: None,
+        })
     }
 }
 

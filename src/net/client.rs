@@ -90,6 +90,20 @@ impl Client {
         Ok(request.send().await.map_err(|error| unreached(way, error))?.status())
     }
 
+    /// Ends when a request to open a WebSocket at `url` is answered in any way, or fails.
+    pub async fn try_upgrade(&self, url: &Url) {
+        let headers = [
+            ("connection", "Upgrade"),
+            ("upgrade", "websocket"),
+            ("sec-websocket-version", "13"),
+            ("sec-websocket-key", "AAAAAAAAAAAAAAAAAAAAAA=="),
+        ];
+        let request = headers
+            .into_iter()
+            .fold(self.http.get(url.clone()), |it, (name, value)| it.header(name, value));
+        let _ = request.send().await;
+    }
+
     /// Gives `sink` every byte from `offset` on exactly once, however often the connection breaks.
     pub fn stream(
         &self,

@@ -1,23 +1,25 @@
 //! Signing in and out and listing models, with the Codex and the settings of an installed profile.
 
-use std::path::Path;
+use std::path::PathBuf;
 
+use super::accounts::Roster;
 use super::request::Request;
 use crate::codex::contain::contained::Contained;
 use crate::codex::contain::verdict;
+use crate::codex::server::account;
 use crate::codex::server::account::{Account, Prompt};
 use crate::codex::server::launch::Launch;
 use crate::codex::server::messages::requests::StartLogin;
 use crate::codex::server::pool::{Outfit, Pool};
-use crate::codex::server::{account, models};
 use crate::config::in_force;
-use crate::config::settings::Settings;
+use crate::config::settings::{LoginSettings, Settings};
 use crate::dsh::profile::{DESKTOP, Profile};
 use crate::error::{Error, Result};
 use crate::inspect::row;
 use crate::inspect::target::Selection;
 use crate::store::paths::Store;
 use crate::store::receipt::CodexChoice;
+use crate::sys::files;
 use crate::sys::observer::Observer;
 use crate::wire::model::Model;
 
@@ -25,7 +27,7 @@ use crate::wire::model::Model;
 pub struct Installed<'a> {
     store: &'a Store,
     settings: Settings,
-    launch: Launch,
+    program: PathBuf,
 }
 
 impl<'a> Installed<'a> {
@@ -45,7 +47,23 @@ impl<'a> Installed<'a> {
             (_, Some(receipt)) => receipt.codex,
             (_, None) => return Err(Error::NotInstalled),
         };
-        Ok(Self { store, launch: Launch::new(&program, &settings)?, settings })
+        Ok(Self { store, settings, program })
+    }
+
+    pub fn roster(&self) -> Roster<'_> {
+        Roster { store: self.store, settings: &self.settings, codex: &self.program }
+    }
+
+    /// The same Codex, on the account of that name.
+    pub fn on_account(&self, name: &str) -> Self {
+        let settings = Settings { account: Some(name.into()), ..self.settings.clone() };
+        Self { store: self.store, settings, program: self.program.clone() }
+    }
+
+    pub fn account(&self, observer: &dyn Observer) -> Result<Account> {
+        Pool::run(observer, async |pool| {
+            account::status(&pool.lease_for_account(&self.launch()?).await?).await
+        })
     }
 
     /// `show` tells the user where to go. The account is `None` if Codex could not read it back.
@@ -56,12 +74,12 @@ impl<'a> Installed<'a> {
         observer: &dyn Observer,
     ) -> Result<Option<Account>> {
         Pool::run(observer, async |pool| {
-            let server = pool.lease_for_account(&self.launch).await?;
+            let server = pool.lease_for_account(&self.launch()?).await?;
             let mut login = account::start_login(&server, method).await?;
             login.prompt.as_ref().map(show);
             login.wait().await?;
             // Codex announces a login before it has read it in.
-            Ok(account::status(&pool.start_apart(&self.launch, &Outfit::for_account()).await?)
+            Ok(account::status(&pool.start_apart(&self.launch()?, &Outfit::for_account()).await?)
                 .await
                 .ok())
         })
@@ -69,7 +87,7 @@ impl<'a> Installed<'a> {
 
     pub fn logout(&self, observer: &dyn Observer) -> Result<()> {
         Pool::run(observer, async |pool| {
-            account::logout(&pool.lease_for_account(&self.launch).await?).await
+            account::logout(&pool.lease_for_account(&self.launch()?).await?).await
         })
     }
 
@@ -77,24 +95,31 @@ impl<'a> Installed<'a> {
     pub fn models(&self, observer: &dyn Observer) -> Result<Vec<Model>> {
         Pool::run(observer, async |pool| {
             let listing =
-                Contained::new(self.store, pool, verdict::admit).discover(&self.launch).await?;
-            let mut models = models::apply_settings(&listing.models, &self.settings);
+                Contained::new(self.store, pool, verdict::admit).discover(&self.launch()?).await?;
+            let mut models = listing.offer.listed(&self.settings);
             models.retain(|model| !model.hidden);
             Ok(models)
         })
     }
 
-    /// False when files show that Codex has a login or another provider. Starts nothing, so it
-    /// cannot see a login in the system's keyring.
-    pub fn may_need_login(&self) -> bool {
-        let home = self.launch.home();
-        let provider = self.settings.model_provider.clone().or_else(|| configured_provider(&home));
-        !self.launch.login_file().exists() && provider.is_none_or(|id| id == "openai")
+    /// Codex is started only where the files cannot tell: for a login in the system's keyring, or one
+    /// that the settings may not accept.
+    pub fn needs_login(&self, observer: &dyn Observer) -> bool {
+        let Ok(launch) = self.launch() else { return false };
+        let text = files::read_text(&launch.home().join("config.toml")).ok().flatten();
+        let config: toml::Table = text.unwrap_or_default().parse().unwrap_or_default();
+        let configured = |key: &str| config.get(key).and_then(|it| it.as_str());
+        let provider = self.settings.model_provider.as_deref().or(configured("model_provider"));
+        let files_tell = configured("cli_auth_credentials_store").is_none_or(|it| it == "file")
+            && self.settings.login == LoginSettings::default();
+        match provider {
+            Some(id) if id != "openai" => false,
+            _ if files_tell => !launch.login_file().exists(),
+            _ => self.account(observer).is_ok_and(|it| it.needs_login()),
+        }
     }
-}
 
-fn configured_provider(home: &Path) -> Option<String> {
-    let config: toml::Table =
-        std::fs::read_to_string(home.join("config.toml")).ok()?.parse().ok()?;
-    config.get("model_provider")?.as_str().map(str::to_owned)
+    fn launch(&self) -> Result<Launch> {
+        Launch::new(self.store, &self.program, &self.settings)
+    }
 }

@@ -27,7 +27,7 @@ pub fn accept(codex: &Codex, store: &Store, observer: &dyn Observer) -> Result<V
     }
     observer.step(text!("step-check-codex"));
     let version = version::of(&program)?;
-    let launch = Launch::new(&program, &Settings::default())?;
+    let launch = Launch::new(store, &program, &Settings::default())?;
     match runtime::block_on(runtime::until_cancelled(
         observer,
         verdict::admit(store, &launch, &version.to_string()),

@@ -27,7 +27,7 @@ pub struct Visit<'a> {
     pub selection: &'a Selection,
     /// What a repair is to obey, if one is wanted.
     pub fix: Option<&'a Asked>,
-    /// Spend two small model requests of the user's account.
+    /// Spend three small model requests of the user's account.
     pub live: bool,
     pub observer: &'a dyn Observer,
 }

@@ -4,7 +4,7 @@
 //! 2. Take the lock, undo what a killed run left, and plan again.
 //! 3. Put a verified Codex and a copy of this executable into the store.
 //! 4. Change each profile (see `apply`) and write its receipt.
-//! 5. Save `--proxy`, point the stable command at the newest copy, and prune.
+//! 5. Save `--proxy` and `--default`, point the stable command at the newest copy, and prune.
 
 use std::path::Path;
 use std::thread;
@@ -15,11 +15,10 @@ use semver::Version;
 use super::community::Carried;
 use super::plan::{Action, Mode, Plan};
 use super::report::{ProfileReport, Report};
-use super::request::Request;
+use super::request::{DEFAULT, Request};
 use super::{
     apply, checkpoint, claim, codex_readiness, command, community, defaults, journal, tidy,
 };
-use crate::config::layer::Layer;
 use crate::config::policy::Policy;
 use crate::config::{policy, settings_file};
 use crate::error::{Error, Result};
@@ -38,6 +37,8 @@ struct Job<'a> {
     copy: OwnCopy,
     /// A `--policy` that the sidecar does not obey yet.
     new_policy: Option<&'a Path>,
+    /// A choice for the setting `default` that is not saved yet.
+    new_default: Option<bool>,
 }
 
 /// What an install would do. It writes nothing and asks nothing.
@@ -60,7 +61,8 @@ pub fn install(
         .typed_proxy
         .clone()
         .filter(|it| settings_file::saved_proxy(store).as_ref() != Some(it));
-    if !mode.repair && new_proxy.is_none() && job.new_policy.is_none() {
+    if !mode.repair && new_proxy.is_none() && job.new_default.is_none() && job.new_policy.is_none()
+    {
         let receipts = Receipt::all(store)?;
         let plans = job.plans(targets, &receipts)?;
         if plans.iter().all(is_settled) && command::is_current(store, &receipts) {
@@ -75,7 +77,10 @@ pub fn install(
     job.fill_store(&plans, observer)?;
     let profiles = plans.iter().map(|plan| job.carry_out(plan, observer)).collect::<Result<_>>()?;
     if let Some(proxy) = new_proxy {
-        settings_file::save(store, &Layer::from_iter([("proxy".into(), proxy.into())]))?;
+        settings_file::set(store, "proxy", proxy)?;
+    }
+    if let Some(default) = job.new_default {
+        settings_file::set(store, DEFAULT, default)?;
     }
     tidy::tidy(store, targets.iter().map(|target| target.profile.home.clone()))?;
     Ok(job.report(profiles))
@@ -87,7 +92,16 @@ impl<'a> Job<'a> {
         targets.iter().try_for_each(|it| claim::refuse_acting_for_another(store, &it.profile))?;
         let is_new = |_: &&Path| Policy::of(store, None).ok().as_ref() != Some(&request.policy);
         let new_policy = request.asked.policy.as_deref().filter(is_new);
-        Ok(Self { request, store, mode, copy: OwnCopy::of_running(store)?, new_policy })
+        let saved = settings_file::read(store).ok().and_then(|it| it.get(DEFAULT)?.as_bool());
+        let new_default = request.default.filter(|it| Some(*it) != saved);
+        Ok(Self {
+            request,
+            store,
+            mode,
+            copy: OwnCopy::of_running(store)?,
+            new_policy,
+            new_default,
+        })
     }
 
     fn preview_all(&self, plans: &[Plan]) -> Result<Report> {
@@ -178,6 +192,10 @@ impl<'a> Job<'a> {
             registry: plan.registry.clone(),
             spec: plan.spec(),
             files: plan.bundle.hashes(),
+            companion: plan
+                .receipt
+                .as_ref()
+                .map_or(plan.target.leader.is_some(), |it| it.companion),
             retired,
         }
     }
@@ -187,6 +205,7 @@ impl<'a> Job<'a> {
             dry_run: self.request.asked.dry_run,
             version: VERSION,
             store: self.store.root().to_owned(),
+            default: self.request.default,
             command: command::Location::of(self.store),
             profiles,
         }

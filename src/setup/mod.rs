@@ -1,6 +1,7 @@
 //! Install, repair and remove. Each takes the store's lock itself when it has something to write.
 
 pub mod account;
+pub mod accounts;
 mod apply;
 mod bundle;
 pub mod checkpoint;

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::bundle::Bundle;
 use super::request::Request;
 use crate::codex::package::choice::Codex;
+use crate::dsh::profile::Profile;
 use crate::error::Result;
 use crate::inspect::bundle::{FOLDER, installed_version};
 use crate::inspect::inspection::{BundleFault, Expected, Inspection};
@@ -70,7 +71,9 @@ impl Plan {
         let store = request.store;
         let profile = &target.profile;
         let receipt = receipts.iter().find(|it| it.is_for(&profile.home, &profile.name)).cloned();
-        let remembered = receipt.as_ref().map(|receipt| receipt.codex_choice.clone());
+        let of_leader = |it: &&Receipt| target.leader.as_ref() == Some(&Profile::of(it));
+        let earlier = receipt.as_ref().or(receipts.iter().find(of_leader));
+        let remembered = earlier.map(|receipt| receipt.codex_choice.clone());
         let choice = request.choice.clone().or(remembered).unwrap_or_default();
         let codex = Codex::chosen(store, request.fixed_choice.as_ref().unwrap_or(&choice))?;
         let sidecar = if machine::is_running_copy() {
@@ -95,11 +98,7 @@ impl Plan {
         Ok(Self {
             found_version: found.entry.spec.as_ref().and_then(|_| version()),
             rivals: rivals::installed(store, profile, &manifest)?,
-            registry: request
-                .asked
-                .registry
-                .clone()
-                .or(receipt.as_ref().and_then(|it| it.registry.clone())),
+            registry: request.asked.registry.clone().or(earlier.and_then(|it| it.registry.clone())),
             replace: request.asked.replace,
             switch_on: mode.repair,
             allow_downgrade: mode.allow_downgrade,

@@ -140,7 +140,16 @@ fn choose(
     let was_desktop = selection.profiles.is_empty()
         && selection.dsh.is_none()
         && receipts.iter().any(|it| it.is_for(&home, DESKTOP));
-    let names = if was_desktop { vec![DESKTOP.to_owned()] } else { selection.names(receipts)? };
+    let mut names =
+        if was_desktop { vec![DESKTOP.to_owned()] } else { selection.names(receipts)? };
+    let in_home = receipts.iter().filter(|it| it.dsh_home == home && !names.contains(&it.profile));
+    let (companions, leaders): (Vec<_>, Vec<_>) = in_home.partition(|it| it.companion);
+    let has_leader_going = receipts
+        .iter()
+        .any(|it| !it.companion && it.dsh_home == home && names.contains(&it.profile));
+    if has_leader_going && leaders.is_empty() {
+        names.extend(Vec::from_iter(companions.iter().map(|it| it.profile.clone())));
+    }
     let each = names.into_iter().map(|name| match selection.target(&name, receipts) {
         Ok(target) => Ok((target.profile.clone(), Some(target))),
         Err(error) if selection.dsh.is_some() => Err(error),

@@ -18,6 +18,8 @@ pub struct Report {
     pub dry_run: bool,
     pub version: &'static str,
     pub store: PathBuf,
+    /// What this run makes of the setting `default`.
+    pub default: Option<bool>,
     pub command: command::Location,
     pub profiles: Vec<ProfileReport>,
 }

@@ -6,12 +6,18 @@ use crate::codex::package::choice::executable_at;
 use crate::codex::package::registry::Source;
 use crate::config::policy::Policy;
 use crate::config::settings_file;
+use crate::dsh::profile::{ACP, HEADLESS, Profile};
 use crate::error::{Error, Result};
 use crate::inspect::target::{Selection, Target};
 use crate::net::address::Proxy;
 use crate::store::paths::Store;
 use crate::store::receipt::{CodexChoice, Receipt};
+use crate::sys::observer::{Observer, Question};
 use crate::sys::variables;
+
+/// The setting that makes Codex the default.
+pub const DEFAULT: &str = "default";
+
 /// As typed.
 #[derive(Debug, Clone, Default)]
 pub struct Asked {
@@ -23,6 +29,8 @@ pub struct Asked {
     pub proxy: Option<String>,
     pub policy: Option<PathBuf>,
     pub replace: bool,
+    /// `--default` or `--no-default`.
+    pub default: Option<bool>,
     pub dry_run: bool,
 }
 
@@ -38,6 +46,8 @@ pub struct Request<'a> {
     pub typed_proxy: Option<String>,
     /// The one for downloads.
     pub proxy: Option<String>,
+    /// The choice for the setting `default`, by a flag or an answer.
+    pub default: Option<bool>,
 }
 
 impl<'a> Request<'a> {
@@ -57,16 +67,65 @@ impl<'a> Request<'a> {
         let proxy = (policy.proxy.clone().or(typed_proxy.clone()))
             .or_else(|| variables::ONE_RUN_PROXY.get())
             .or_else(|| settings_file::saved_proxy(store));
-        Ok(Self { store, asked, policy, choice, fixed_choice, typed_proxy, proxy })
+        let fixed_default = policy.settings.get(DEFAULT).map(|it| *it == true);
+        if asked.default.zip(fixed_default).is_some_and(|(typed, fixed)| typed != fixed) {
+            return Err(Error::LockedByPolicy { key: DEFAULT.into() });
+        }
+        Ok(Self {
+            store,
+            asked,
+            policy,
+            choice,
+            fixed_choice,
+            typed_proxy,
+            proxy,
+            default: asked.default,
+        })
     }
 
     /// The profiles to install into, and their DSH. The policy's profiles outrank those selected.
     pub fn targets(&self, selection: &Selection) -> Result<Vec<Target>> {
         let receipts = Receipt::all(self.store)?;
-        match self.policy.profiles.clone() {
-            Some(profiles) => Selection { profiles, ..selection.clone() }.targets(&receipts),
-            None => selection.targets(&receipts),
+        let mut targets = match self.policy.profiles.clone() {
+            Some(profiles) => Selection { profiles, ..selection.clone() }.targets(&receipts)?,
+            None => selection.targets(&receipts)?,
+        };
+        // `dsh headless` and ACP have profiles of their own, which a default must reach too.
+        let is_default = self.default == Some(true)
+            || self.policy.settings.get(DEFAULT).is_some_and(|it| *it == true);
+        let leader = targets[0].clone();
+        let has_acp = leader.dsh.version.as_ref().is_none_or(|it| (it.major, it.minor) >= (0, 2));
+        for name in [HEADLESS].into_iter().chain(has_acp.then_some(ACP)) {
+            let profile = Profile { home: selection.home()?, name: name.into() };
+            let came_along = receipts.iter().any(|it| it.companion && Profile::of(it) == profile);
+            let is_led = ![HEADLESS, ACP].contains(&leader.profile.name.as_str());
+            if (is_default || (came_along && is_led))
+                && targets.iter().all(|it| it.profile.name != name)
+            {
+                let dsh = selection.target(name, &receipts).map_or(leader.dsh.clone(), |it| it.dsh);
+                targets.push(Target {
+                    profile,
+                    dsh,
+                    ignored_home: None,
+                    leader: Some(leader.profile.clone()),
+                });
+            }
         }
+        Ok(targets)
+    }
+
+    /// Asks whether Codex is to be the default, at a first install where nothing has decided that.
+    pub fn offer_default(&mut self, selection: &Selection, observer: &dyn Observer) -> Result<()> {
+        // Nobody is asked about a DSH that is not there.
+        self.targets(selection)?;
+        let is_open = self.default.is_none()
+            && !self.asked.dry_run
+            && !self.policy.settings.contains_key(DEFAULT)
+            && Receipt::all(self.store)?.is_empty();
+        if is_open && observer.confirm(&Question::MakeDefault) {
+            self.default = Some(true);
+        }
+        Ok(())
     }
 
     /// Where Codex comes from. `remembered` is the `--registry` of an earlier run.

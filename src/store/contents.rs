@@ -8,8 +8,10 @@ use semver::Version;
 
 use super::paths::Store;
 
-const FILES: [&str; 8] = [
+const FILES: [&str; 10] = [
+    "accounts.json",
     "codex-mode.json",
+    "fast.json",
     "language.json",
     "pins.json",
     "policy.toml",
@@ -55,6 +57,7 @@ pub fn versioned(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 fn naming_in(folder: &str) -> Option<fn(&str) -> bool> {
     Some(match folder {
         "codex" | "versions" => is_versioned,
+        "accounts" => |name| name.starts_with("home-") && ends_in_hash(name),
         "receipts" => |name| name.strip_suffix(".json").is_some_and(ends_in_hash),
         "defaults" => |name| name.contains("-model.json") || name.contains("-preset.json"),
         "bin" => |name| name.starts_with("dsh-codex-setup"),

@@ -1,5 +1,6 @@
 //! Our folder on disk: its paths, lock, receipts, copies and logs.
 
+pub mod accounts;
 pub mod app_bundle;
 pub mod contents;
 pub mod lock;

@@ -42,6 +42,14 @@ impl Store {
         self.root.join("settings.json")
     }
 
+    /// The sidecars of several profiles and the command line all change settings and accounts.
+    pub fn lock_settings(&self) -> Result<fs_err::File> {
+        fs_err::create_dir_all(&self.root)?;
+        let file = fs_err::File::create(self.root.join("settings.lock"))?;
+        file.lock()?;
+        Ok(file)
+    }
+
     /// Every change to the store or to a profile is made under this lock.
     pub fn lock_file(&self) -> PathBuf {
         self.root.join("setup.lock")

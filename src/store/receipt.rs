@@ -42,6 +42,9 @@ pub struct Receipt {
     pub spec: String,
     /// The SHA-256 of each of the bundle's files.
     pub files: BTreeMap<String, String>,
+    /// It was added only to make Codex the default, and goes with the last profile that was not.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub companion: bool,
     /// Earlier installs, latest first.
     pub retired: Vec<Retired>,
 }

@@ -42,4 +42,6 @@ impl Observer for Unattended {}
 pub enum Question {
     Replace { profile: String, plugins: Vec<String> },
     SwitchOn { profile: String },
+    MakeDefault,
+    SignIn,
 }

@@ -30,3 +30,11 @@ impl Variable {
         self.get().map(parse).transpose()
     }
 }
+
+/// Whether the `.env` file at `path` gives `name` a value. The value is not kept.
+pub fn is_in_dotenv(path: &std::path::Path, name: &str) -> bool {
+    let text = super::files::read_text(path).ok().flatten().unwrap_or_default();
+    dotenvy::from_read_iter(text.as_bytes())
+        .flatten()
+        .any(|(key, value)| key == name && !value.is_empty())
+}

@@ -57,6 +57,15 @@ pub fn detached_update(store: &Store, automatic: bool) -> Result<()> {
     finish(command, Tie::Detached)
 }
 
+/// Runs `install --default` for a profile that is in use, likewise.
+pub fn detached_default(store: &Store, receipt: &Receipt) -> Result<()> {
+    let mut command = Command::new(own_copy::running()?);
+    command.args(["install", "--default", "--json", "--profile", &receipt.profile]);
+    command.arg("--dsh-home").arg(&receipt.dsh_home).arg("--dsh").arg(&receipt.dsh);
+    command.env(variables::STORE.0, store.root());
+    finish(command, Tie::Detached)
+}
+
 fn command(job: &Job, executable: &Path) -> Command {
     let request = job.request.asked;
     let mut command = Command::new(executable);

@@ -28,6 +28,9 @@ pub enum Code {
     InvalidRequest,
     RequestTooLarge,
     ModelNotFound,
+    NoEndpoint,
+    /// Search or images, where the provider, the plan or a setting has none.
+    NotOffered,
     CodexTooOld,
     CodexUnavailable,
     CodexError,
@@ -54,22 +57,27 @@ impl Code {
                 Trouble::Quota => Self::CodexQuota,
                 Trouble::RateLimit => Self::RateLimit,
                 Trouble::ReasoningRefused => Self::ReasoningRefused,
-                Trouble::Server => Self::Server,
+                Trouble::Server | Trouble::SummaryRefused => Self::Server,
+                Trouble::NoEndpoint => Self::NoEndpoint,
                 Trouble::Timeout => Self::Timeout,
-                Trouble::Transport => Self::Transport,
+                Trouble::Transport | Trouble::AccountCheck => Self::Transport,
                 Trouble::Other => Self::CodexError,
             },
             EmptyResponse => Self::EmptyResponse,
             CodexTimedOut { .. } | Silence { .. } => Self::Timeout,
-            CodexExited { .. } | TurnInterrupted | ResultNotAskedFor | SidecarRestarted => {
-                Self::Transport
-            }
+            CodexExited { .. }
+            | TurnInterrupted
+            | ResultNotAskedFor
+            | SidecarRestarted
+            | WebSocketStalled => Self::Transport,
             SignedOut => Self::MissingCredential,
             SettingsNotJson { .. }
             | SettingsTooNew { .. }
             | SettingsFormatOdd { .. }
             | BadSetting { .. }
             | RowNotMapping
+            | AccountsDamaged { .. }
+            | NoSuchAccount { .. }
             | NoSuchCommand { .. }
             | PolicyUnreadable { .. }
             | PolicyTooLarge { .. }
@@ -83,17 +91,23 @@ impl Code {
             | MalformedRequest { .. }
             | SessionFolderGone { .. }
             | NotForThePage { .. }
+            | BadAccountName { .. }
+            | AccountExists { .. }
+            | AccountInUse { .. }
+            | AccountIsShared
             | LockedByPolicy { .. }
             | BypassOnlyInFile { .. } => Self::InvalidRequest,
             RequestTooLarge { .. } | CodexOverflow { .. } => Self::RequestTooLarge,
-            AccountRefused { .. } | SignInFailed { .. } | SignInUnreachable { .. } => {
-                Self::CodexError
-            }
+            AccountRefused { .. }
+            | SignInFailed { .. }
+            | SignInUnreachable { .. }
+            | ToolNotUsed { .. } => Self::CodexError,
             Uncontained { .. } | Breach { .. } => Self::ContainmentBreach,
             Managed { .. } => Self::CodexManaged,
             FailedAfterActing { .. } => Self::CodexInterrupted,
             AllowRules { .. } => Self::CodexAllowRules,
             RelayOff => Self::RelayOff,
+            SearchNotOffered | ImagesNotOffered => Self::NotOffered,
             _ => Self::CodexUnavailable,
         }
     }

@@ -6,3 +6,4 @@ pub mod failure;
 pub mod frames;
 pub mod model;
 pub mod request;
+pub mod side;

@@ -1,10 +1,16 @@
 //! A model as the plugin, and `models --json`, are told of it.
 
 use serde::{Deserialize, Serialize};
+
 #[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct ModelLists {
     pub session: Vec<Model>,
     pub relay: Vec<Model>,
+    /// What a conversation's Fast switch starts at.
+    pub is_fast: bool,
+    pub can_search: bool,
+    pub can_draw: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]

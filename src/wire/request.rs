@@ -26,6 +26,10 @@ pub enum Method {
     RelayLevel,
     #[serde(rename = "relay.end")]
     RelayEnd,
+    #[serde(rename = "search")]
+    Search,
+    #[serde(rename = "draw")]
+    Draw,
     #[serde(rename = "update.status")]
     UpdateStatus,
     #[serde(rename = "update.check")]
@@ -34,6 +38,8 @@ pub enum Method {
     UpdateApply,
     #[serde(rename = "control.account")]
     Account,
+    #[serde(rename = "control.accounts")]
+    Accounts,
     #[serde(rename = "control.login.start")]
     LoginStart,
     #[serde(rename = "control.login.cancel")]
@@ -77,6 +83,8 @@ pub struct StepRequest {
     pub conversation: Option<String>,
     pub model: String,
     pub effort: Option<String>,
+    /// The conversation's own Fast switch, once it has been moved.
+    pub fast: Option<bool>,
     pub system: String,
     pub tools: Vec<Tool>,
     /// DSH's sandbox mode for this session, as it is now.

@@ -9,6 +9,7 @@ import { join } from 'node:path'
 import { buffer } from 'node:stream/consumers'
 import { zstdDecompressSync } from 'node:zlib'
 import { codexBinary, codexVersions, dshScript } from './fixtures.mjs'
+import { noisePng } from './png.mjs'
 import { serve } from './loopback.mjs'
 
 const { WebSocketServer } = createRequire(dshScript)('ws')
@@ -24,11 +25,28 @@ export async function startBackend(world, { signedIn = false } = {}) {
     plan: 'plus',
     /** Up to two of `{usedPercent, minutes, resetsAt}`. */
     windows: [],
+    /** More of the usage report, in the backend's own names. */
+    limits: {},
+    /** `[status, body]` by the end of a path, in place of its usual answer. */
+    faults: {},
+    /** The pages that a query finds. */
+    find: (query) => [
+      {
+        url: `https://found.example/${encodeURIComponent(query)}`,
+        title: `About ${query}`,
+        snippet: randomUUID(),
+      },
+    ],
+    /** The bodies of the requests for searches and for pictures; each of those has its `png`. */
+    searches: [],
+    pictures: [],
+    /** Awaited before a picture is served. */
+    beforePicture() {},
     /** Edits Codex's bundled list of models into the one that the backend serves. */
     editCatalog: (models) => models,
     /** Awaited before the list of models is served. */
     beforeCatalog() {},
-    /** `serve`, `refuse` (426), or `cut` (accepts, then drops each request). */
+    /** `serve`, `refuse` (426), `stall` (never answers), or `cut` (accepts, then drops each request). */
     websocket: 'serve',
     refusesRefresh: false,
     /** Each is `{method, path, headers}`. An upgrade has the method `WS`. */
@@ -55,6 +73,12 @@ export async function startBackend(world, { signedIn = false } = {}) {
   })
 
   const approvedCodes = new Set()
+  async function draw(body) {
+    const png = noisePng(96)
+    backend.pictures.push({ ...JSON.parse(body), png })
+    await backend.beforePicture()
+    return [200, { created: 1, data: [{ b64_json: png.toString('base64') }] }]
+  }
   const routes = {
     '/oauth/token': (body) =>
       backend.refusesRefresh && body.includes('refresh_token')
@@ -75,6 +99,21 @@ export async function startBackend(world, { signedIn = false } = {}) {
     },
     '/backend-api/wham/settings/user': () => [200, {}],
     '/backend-api/wham/usage': () => [200, usage(backend)],
+    '/backend-api/codex/alpha/search'(body) {
+      const search = JSON.parse(body)
+      const pages = search.commands.search_query.flatMap(({ q }) => backend.find(q))
+      const results = pages.map((page, index) => ({
+        type: 'text_result',
+        ref_id: `turn0search${index}`,
+        ...page,
+      }))
+      backend.searches.push({ ...search, results })
+      const output =
+        pages.map(({ url, snippet }) => `${url}\n${snippet}`).join('\n') || 'Nothing was found.'
+      return [200, { encrypted_output: 'opaque', output, results }]
+    },
+    '/backend-api/codex/images/generations': draw,
+    '/backend-api/codex/images/edits': draw,
     '/backend-api/codex/models': (_, query) => {
       const version = codexVersions.find((it) => it === query.get('client_version'))
       return [200, { models: backend.editCatalog(bundledModels(world, version)) }]
@@ -90,9 +129,12 @@ export async function startBackend(world, { signedIn = false } = {}) {
     try {
       let body = await buffer(request)
       if (request.headers['content-encoding'] === 'zstd') body = zstdDecompressSync(body)
-      if (pathname.endsWith('/responses')) return await relay(world.model, body, response)
+      if (pathname.endsWith('/responses') && request.method === 'POST')
+        return await relay(backend, world.model, body, response)
       if (pathname.endsWith('/models')) await backend.beforeCatalog()
-      const [status, reply] = routes[pathname]?.(String(body), searchParams) ?? [404, {}]
+      const [, fault] = Object.entries(backend.faults).find(([end]) => pathname.endsWith(end)) ?? []
+      const [status, reply] = fault ??
+        (await routes[pathname]?.(String(body), searchParams)) ?? [404, {}]
       response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(reply))
     } catch {
       response.destroy()
@@ -101,6 +143,7 @@ export async function startBackend(world, { signedIn = false } = {}) {
   const websockets = new WebSocketServer({ noServer: true })
   server.on('upgrade', (request, socket, head) => {
     record({ method: 'WS', url: request.url, headers: request.headers })
+    if (backend.websocket === 'stall') return void socket.on('error', () => {})
     if (backend.websocket === 'refuse') return socket.end('HTTP/1.1 426 Upgrade Required\r\n\r\n')
     websockets.handleUpgrade(request, socket, head, (peer) => converse(backend, world.model, peer))
   })
@@ -186,7 +229,7 @@ function tokens({ email, plan }) {
   return { id_token: token, access_token: token, refresh_token: `refresh-${randomUUID()}` }
 }
 
-function usage({ plan, windows }) {
+function usage({ plan, windows, limits }) {
   const now = Math.floor(Date.now() / 1000)
   const [primary_window, secondary_window] = windows.map(
     ({ usedPercent, minutes, resetsAt = now + 3600 }) => ({
@@ -198,7 +241,17 @@ function usage({ plan, windows }) {
   )
   const reached = windows.some(({ usedPercent }) => usedPercent >= 100)
   const rate_limit = { allowed: !reached, limit_reached: reached, primary_window, secondary_window }
-  return { plan_type: plan, rate_limit }
+  return { plan_type: plan, rate_limit, ...limits }
+}
+
+/** Each response tells of the plan's windows: in an event on a WebSocket, else in headers. */
+function windowsOf(backend) {
+  const { primary_window: primary, secondary_window: secondary } = usage(backend).rate_limit
+  const named = Object.entries({ primary, secondary }).filter(([, window]) => window)
+  return named.map(([name, { used_percent, limit_window_seconds, reset_at }]) => [
+    name,
+    { used_percent, window_minutes: limit_window_seconds / 60, reset_at },
+  ])
 }
 
 const catalogs = new Map()
@@ -220,9 +273,13 @@ function ask(model, body, closing) {
   return fetch(`${model.url}/v1/responses`, { method: 'POST', body, signal: closed.signal })
 }
 
-async function relay(model, body, response) {
+async function relay(backend, model, body, response) {
   const reply = await ask(model, body, response)
   const headers = [...reply.headers].filter(([name]) => !/^(connection|keep-alive)$/.test(name))
+  for (const [name, window] of windowsOf(backend)) {
+    for (const [key, value] of Object.entries(window))
+      headers.push([`x-codex-${name}-${key.replace('_', '-')}`, value])
+  }
   response.writeHead(reply.status, Object.fromEntries(headers))
   for await (const chunk of reply.body) response.write(chunk)
   response.end()
@@ -243,6 +300,7 @@ function converse(backend, model, peer) {
       const headers = Object.fromEntries(reply.headers)
       return send({ type: 'error', status: reply.status, headers, ...(await reply.json()) })
     }
+    send({ type: 'codex.rate_limits', rate_limits: Object.fromEntries(windowsOf(backend)) })
     let [rest, last] = ['', undefined]
     for await (const text of reply.body.pipeThrough(new TextDecoderStream())) {
       const blocks = (rest + text).split('\n\n')

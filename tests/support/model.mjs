@@ -45,6 +45,13 @@ export function call(name, args = {}, extra = {}) {
   })
 }
 
+/** What a model does on a thread for a search or a picture; nothing on any other. */
+export function passOn({ tools, userTexts, toolResult }) {
+  const [{ name, namespace } = {}] = tools
+  if (tools.length !== 1 || !['web', 'image_gen'].includes(namespace)) return undefined
+  return toolResult === undefined ? call(name, userTexts.at(-1), { namespace }) : say('Done')
+}
+
 /** Any finished Responses item. */
 export function output(item) {
   return [{ type: 'response.output_item.done', item }]
@@ -107,9 +114,12 @@ const isCall = (event) =>
   event?.type === 'response.output_item.done' &&
   ['function_call', 'custom_tool_call'].includes(event.item.type)
 
-/** A model that is offered Codex's tools only inside `exec` calls them from a script. */
+/** A model calls a tool as it is offered: with no namespace, or from a script inside `exec`. */
 function asOffered(event, { tools }) {
   const offers = (wanted) => tools.some(({ name }) => name === wanted)
+  const isPlain = ({ name, namespace }) => name === event.item.name && !namespace
+  if (isCall(event) && tools.some(isPlain))
+    return { ...event, item: { ...event.item, namespace: undefined } }
   if (!isCall(event) || event.item.namespace || offers(event.item.name) || !offers('exec')) {
     return event
   }
@@ -177,12 +187,19 @@ export async function startModel(script = () => say('ok')) {
   return Object.assign(model, listening)
 }
 
-/** A `config.toml` that sends Codex to `model`, with no login and no outward connection. */
-export function codexConfig(model, { top = '', features = '', tables = '' } = {}) {
+/**
+ * A `config.toml` that sends Codex to `model`, with no login and no outward connection. Under any
+ * `name` but OpenAI's, the provider is a gateway.
+ */
+export function codexConfig(
+  model,
+  { name = 'OpenAI', provider = '', top = '', features = '', tables = '' } = {},
+) {
   return `model_provider = "scripted"
 ${top}
 [model_providers.scripted]
-name = "scripted"
+name = "${name}"
+${provider}
 base_url = "${model.url}/v1"
 wire_api = "responses"
 request_max_retries = 0

@@ -3,14 +3,18 @@ import { execFileSync, spawn } from 'node:child_process'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { patienceMs } from './fixtures.mjs'
 
-/** Starts a program. `done` gives `{code, signal, stdout, stderr}`; `output` grows meanwhile. */
+/**
+ * Starts a program. `done` gives `{code, signal, stdout, stderr}`; `output` grows meanwhile.
+ * With `input: null`, its stdin stays open.
+ */
 export function start(program, args, { input, timeout = 180_000, ...options } = {}) {
   const child = spawn(program, args, { timeout, killSignal: 'SIGKILL', ...options })
   const output = { stdout: '', stderr: '' }
   for (const name of ['stdout', 'stderr']) {
     child[name].setEncoding('utf8').on('data', (text) => (output[name] += text))
   }
-  child.stdin.on('error', () => {}).end(input)
+  child.stdin.on('error', () => {})
+  if (input !== null) child.stdin.end(input)
   const done = new Promise((resolve, reject) => {
     child.on('error', reject)
     child.on('close', (code, signal) => resolve({ code, signal, ...output }))

@@ -1,25 +1,44 @@
 //! The account and its quota, and signing in and out.
 
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
+use tokio::sync::broadcast;
 
 use crate::bridge::shared::Bridge;
-use crate::codex::server::account;
 use crate::codex::server::account::{Account, Login, Prompt};
 use crate::codex::server::lease::Lease;
-use crate::codex::server::messages::requests::{StartLogin, UsageWindow};
-use crate::codex::server::pool::Outfit;
+use crate::codex::server::messages::events::{Event, Notice};
+use crate::codex::server::messages::requests::StartLogin;
+use crate::codex::server::pool::{News, Outfit};
+use crate::codex::server::quota::Quota;
+use crate::codex::server::{account, quota};
 use crate::error::{Error, Result};
-use crate::sys::sync::lock;
+use crate::sys::sync::{lock, next_of};
 use crate::wire::failure::Failure;
 
+/// Responses keep a look current, except for what is used or bought elsewhere.
+const LOOK_LIFE: Duration = Duration::from_secs(600);
+
 #[derive(Default)]
-pub struct Accounts {
-    /// The latest look and when it began. Held while looking, so that callers can share one.
-    latest: tokio::sync::Mutex<Option<(Instant, Result<View>)>>,
+pub struct Watcher {
+    /// Held while looking, so that callers can share one look.
+    latest: tokio::sync::Mutex<Option<Look>>,
     signing_in: Mutex<SigningIn>,
+}
+
+struct Look {
+    began: Instant,
+    login: Option<String>,
+    found: Result<(Account, Result<Quota>)>,
+}
+
+#[derive(Default, Deserialize)]
+pub struct Freshness {
+    /// The last look will do, with what responses have brought since.
+    #[serde(default)]
+    recent: bool,
 }
 
 #[derive(Clone, Default)]
@@ -30,23 +49,29 @@ enum SigningIn {
     Failed(Error),
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct View {
     identity: Account,
-    quota: Vec<UsageWindow>,
+    #[serde(flatten)]
+    quota: quota::Summary,
     quota_failure: Option<Failure>,
     login: Option<Prompt>,
     login_failure: Option<Failure>,
 }
 
-const SIGNED_OUT: View = View {
-    identity: Account::SignedOut,
-    quota: Vec::new(),
-    quota_failure: None,
-    login: None,
-    login_failure: None,
-};
+impl View {
+    fn of(identity: Account, quota: Result<Quota>) -> Self {
+        let quota_failure = quota.clone().err().map(Failure::from);
+        Self {
+            identity,
+            quota: quota.unwrap_or_default().summary(),
+            quota_failure,
+            login: None,
+            login_failure: None,
+        }
+    }
+}
 
 #[derive(Deserialize)]
 #[serde(tag = "method", rename_all = "kebab-case")]
@@ -55,16 +80,21 @@ pub enum LoginRequest {
     Device,
 }
 
-impl Accounts {
-    pub async fn view(&self, bridge: &Bridge) -> Result<View> {
+impl Watcher {
+    pub async fn view(&self, bridge: &Bridge, freshness: Freshness) -> Result<View> {
         let signing_in = lock(&self.signing_in).clone();
         let failure = match signing_in {
-            SigningIn::Waiting(prompt, _) => return Ok(View { login: Some(prompt), ..SIGNED_OUT }),
+            SigningIn::Waiting(prompt, _) => {
+                return Ok(View {
+                    login: Some(prompt),
+                    ..View::of(Account::SignedOut, Ok(Quota::default()))
+                });
+            }
             SigningIn::Failed(error) => Some(error.into()),
             SigningIn::No => None,
         };
-        let view = self.shared_look(bridge).await?;
-        if view.identity == Account::SignedOut {
+        let view = self.look(bridge, freshness).await?;
+        if view.identity.needs_login() {
             return Ok(View { login_failure: failure, ..view });
         }
         if failure.is_some() {
@@ -89,7 +119,7 @@ impl Accounts {
             *lock(&self.signing_in) = SigningIn::Waiting(prompt, server);
             tokio::spawn(self.clone().follow(login));
         }
-        self.view(bridge).await
+        self.view(bridge, Freshness::default()).await
     }
 
     /// Ending its Codex ends the login and frees the port that a browser would return to.
@@ -102,17 +132,49 @@ impl Accounts {
 
     pub async fn logout(&self, bridge: &Bridge) -> Result<View> {
         account::logout(&start_apart(bridge).await?).await?;
-        self.view(bridge).await
+        self.view(bridge, Freshness::default()).await
     }
 
-    async fn shared_look(&self, bridge: &Bridge) -> Result<View> {
-        let asked = Instant::now();
-        let mut latest = self.latest.lock().await;
-        if let Some((_, look)) = latest.as_ref().filter(|(began, _)| *began > asked) {
-            return look.clone();
+    /// Takes in the quota that each response brings, for as long as the sidecar runs.
+    pub async fn follow_quota(self: Arc<Self>, mut news: broadcast::Receiver<News>) {
+        while let Some((sender, event)) = next_of(&mut news).await {
+            if let Ok(Event::Notice(Notice::QuotaUpdated(update))) = event.decode()
+                && let Some(Look { login, found: Ok((_, Ok(quota))), .. }) =
+                    &mut *self.latest.lock().await
+                && *login == sender
+            {
+                quota.merge(update.rate_limits);
+            }
         }
-        let began = Instant::now();
-        latest.insert((began, look(bridge).await)).1.clone()
+    }
+
+    /// A refused request may mean a limit or a lost login that no response has told of.
+    pub fn doubt(&self) {
+        // A look that is under way is new enough.
+        if let Ok(mut latest) = self.latest.try_lock() {
+            *latest = None;
+        }
+    }
+
+    async fn look(&self, bridge: &Bridge, Freshness { recent }: Freshness) -> Result<View> {
+        let asked = Instant::now();
+        let launch = bridge.launch(&bridge.settings()?).await?;
+        let mut latest = self.latest.lock().await;
+        let is_current = |look: &Look| {
+            let is_whole =
+                matches!(&look.found, Ok((_, Ok(quota))) if quota.summary().stop.is_none());
+            look.login == launch.login
+                && (look.began > asked || (recent && is_whole && look.began.elapsed() < LOOK_LIFE))
+        };
+        let look = match latest.take().filter(is_current) {
+            Some(look) => look,
+            None => {
+                let began = Instant::now();
+                let server = bridge.pool.lease_for_account(&launch).await?;
+                Look { began, login: launch.login, found: account::with_quota(&server).await }
+            }
+        };
+        latest.insert(look).found.clone().map(|(identity, quota)| View::of(identity, quota))
     }
 
     async fn follow(self: Arc<Self>, mut login: Login) {
@@ -123,17 +185,6 @@ impl Accounts {
             *state = outcome.map_or_else(SigningIn::Failed, |()| SigningIn::No);
         }
     }
-}
-
-async fn look(bridge: &Bridge) -> Result<View> {
-    let server = bridge.pool.lease_for_account(&bridge.launch(&bridge.settings()?).await?).await?;
-    let identity = account::status(&server).await?;
-    let quota = match identity {
-        Account::Chatgpt { .. } => account::rate_limits(&server).await,
-        _ => Ok(Vec::new()),
-    };
-    let quota_failure = quota.clone().err().map(Failure::from);
-    Ok(View { identity, quota: quota.unwrap_or_default(), quota_failure, ..SIGNED_OUT })
 }
 
 async fn start_apart(bridge: &Bridge) -> Result<Lease> {

@@ -1,18 +1,14 @@
 //! The inspection of this install, as the page shows it.
 
-use std::path::Path;
-
 use serde::Serialize;
 
 use crate::bridge::shared::Bridge;
 use crate::dsh::profile::Profile;
 use crate::error::Result;
-use crate::inspect::bundle::NAME;
 use crate::inspect::check::{Check, Link};
 use crate::inspect::file_checks;
 use crate::inspect::findings::Findings;
 use crate::inspect::support_report::support_report;
-use crate::store::receipt::Receipt;
 use crate::sys::files::Depth;
 use crate::sys::release::VERSION;
 use crate::wire::failure::Words;
@@ -55,10 +51,7 @@ pub async fn report(bridge: &Bridge) -> Result<String> {
 }
 
 async fn inspect(bridge: &Bridge) -> Result<Findings> {
-    let real = |path: &Path| dunce::canonicalize(path).ok();
-    let own = bridge.hello.bundle.as_deref().and_then(real);
-    let is_own = |it: &Receipt| own.is_some() && real(&Profile::of(it).package_dir(NAME)) == own;
-    let receipt = Receipt::all(&bridge.store)?.into_iter().find(is_own);
+    let receipt = bridge.receipt()?;
     let on_disk =
         receipt.iter().flat_map(|it| file_checks::of_install(&bridge.store, it, Depth::Sizes));
     let mut findings = Findings::new(receipt.as_ref().map(Profile::of), on_disk.collect());

@@ -7,19 +7,34 @@ use serde_json::{Value, json};
 use crate::bridge::shared::Bridge;
 use crate::config::layer::Layer;
 use crate::config::policy::Policy;
-use crate::config::settings::{PermissionMode, Settings};
+use crate::config::settings::{LoginSettings, PermissionMode, Settings};
 use crate::config::settings_file;
 use crate::error::{Error, Result};
+use crate::sys::runtime;
+use crate::update::handover;
 
 const PERMISSION_MODE: &str = "relay.permissionMode";
-const KEYS: [&str; 7] =
-    ["model", "fast", PERMISSION_MODE, "transport", "timeoutMs", "sessionIdleTimeoutMs", "update"];
+const KEYS: [&str; 11] = [
+    "default",
+    "model",
+    "fast",
+    "contextWindow",
+    "search",
+    "images",
+    PERMISSION_MODE,
+    "transport",
+    "timeoutMs",
+    "sessionIdleTimeoutMs",
+    "update",
+];
 
 #[derive(Debug, PartialEq, Serialize)]
 pub struct View {
     values: Layer,
     /// The keys that the administrator's policy fixes.
     locked: Vec<&'static str>,
+    /// Which logins count.
+    login: LoginSettings,
 }
 
 #[derive(Deserialize)]
@@ -33,8 +48,14 @@ pub fn view(bridge: &Bridge) -> Result<View> {
     Ok(View::of(&bridge.settings()?, &Policy::of(&bridge.store, None)?.settings))
 }
 
-pub fn change(bridge: &Bridge, change: Change) -> Result<View> {
+pub async fn change(bridge: &Bridge, change: Change) -> Result<View> {
+    let spreads = change.key == "default" && change.value == true;
     let patch = change.into_patch(&Policy::of(&bridge.store, None)?.settings)?;
+    // `dsh headless` and ACP have profiles of their own, which need the plugin too.
+    if spreads && let Some(receipt) = bridge.receipt()? {
+        let store = bridge.store.clone();
+        runtime::aside(move || handover::detached_default(&store, &receipt)).await?;
+    }
     settings_file::save(&bridge.store, &patch)?;
     view(bridge)
 }
@@ -46,6 +67,7 @@ impl View {
         Self {
             values: KEYS.into_iter().map(|key| (key.to_owned(), value(key))).collect(),
             locked: KEYS.into_iter().filter(|key| is_locked(key, policy)).collect(),
+            login: settings.login.clone(),
         }
     }
 }

@@ -10,7 +10,9 @@ const MAX_LENGTH: usize = 64;
 /// The name under which the model sees a tool. It depends on no other tool, so it is the same in
 /// every request and in replayed history.
 pub fn tool_alias(name: &str) -> String {
-    let is_reserved = name == "mcp" || name.starts_with("mcp__");
+    // Codex drops a plain function that is called like one of its shell tools.
+    let is_reserved =
+        ["mcp", "exec_command", "shell_command"].contains(&name) || name.starts_with("mcp__");
     match (is_reserved, is_acceptable(name)) {
         (false, true) => name.to_owned(),
         (false, false) => with_fingerprint(name),

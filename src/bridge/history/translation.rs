@@ -155,6 +155,9 @@ pub async fn inject(thread: &Thread, items: Vec<Item>, call: &Call) -> Result<()
     let (mut batch, mut bytes) = (Vec::new(), 0);
     for mut item in items {
         images::load(&mut item, call).await?;
+        if let Item::FunctionCall { namespace, .. } = &mut item {
+            namespace.take_if(|_| !thread.takes_namespaces);
+        }
         let json = serde_json::value::to_raw_value(&item).expect("a loaded item is plain JSON");
         bytes += json.get().len();
         batch.push(json);

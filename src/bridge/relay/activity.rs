@@ -31,7 +31,7 @@ impl Activity {
             Action::FileChange { changes, .. } => {
                 Self { tool: "codex_edit", arguments: json!({"paths": paths(changes).join("\n")}) }
             }
-            Action::WebSearch { query, action } => Self {
+            Action::WebSearch { query, action, .. } => Self {
                 tool: "codex_search",
                 arguments: json!({"query": search_subject(query, action.as_ref())}),
             },
@@ -122,7 +122,9 @@ impl Outcome {
             Action::FileChange { changes, status } => {
                 (changes.iter().map(describe_change).collect(), status.failure())
             }
-            Action::WebSearch { query, action } => (search_subject(query, action.as_ref()), None),
+            Action::WebSearch { query, action, .. } => {
+                (search_subject(query, action.as_ref()), None)
+            }
             Action::McpToolCall { status, error: Some(error), .. } => {
                 (error.message.clone(), status.failure())
             }

@@ -2,10 +2,11 @@
 
 use serde_json::{Value, json};
 
-use crate::codex::server::launch::table_of;
+use crate::codex::server::launch::{Launch, table_of};
 use crate::codex::server::managed::allows;
 use crate::codex::server::pool::{Outfit, Role};
 use crate::codex::server::user_config::{UNELEVATED_SANDBOX, UserConfig};
+use crate::config::settings::{Reach, Settings};
 use crate::error::{Error, Result};
 use crate::store::paths::Store;
 
@@ -37,9 +38,17 @@ pub fn outfit(store: &Store) -> Outfit {
 }
 
 /// The `config` of a thread. Codex itself keeps its whole environment, for a provider's `env_key`.
-pub fn thread_config(config: &UserConfig) -> Result<Value> {
+pub fn thread_config(config: &UserConfig, settings: &Settings, launch: &Launch) -> Result<Value> {
     // A login shell, or a snapshot of one, would export the secrets again. DSH's shell is neither.
     let mut table = json!({"allow_login_shell": false, "features": {"shell_snapshot": false}});
+    if settings.search == Reach::Off {
+        table["web_search"] = "disabled".into();
+    }
+    if settings.images == Reach::Off {
+        table["features"]["image_generation"] = false.into();
+    }
+    // A command would get the system's proxy without most of its exceptions.
+    let hidden = HIDDEN_VARIABLES.map(String::from).into_iter().chain(launch.from_system.clone());
     let policy = &mut table["shell_environment_policy"];
     if cfg!(unix) {
         // Otherwise bash takes Codex's pipe for a remote login and reads `.bashrc`, and zsh always
@@ -48,11 +57,10 @@ pub fn thread_config(config: &UserConfig) -> Result<Value> {
     }
     match config.excluded_variables.clone() {
         Some(mut excluded) => {
-            let ours = HIDDEN_VARIABLES.map(String::from).into_iter();
-            excluded.extend(Vec::from_iter(ours.filter(|pattern| !excluded.contains(pattern))));
+            excluded.extend(Vec::from_iter(hidden.filter(|pattern| !excluded.contains(pattern))));
             policy["exclude"] = excluded.into();
         }
-        None => policy["filters"] = Value::from_iter(HIDDEN_VARIABLES.map(|it| (it, "exclude"))),
+        None => policy["filters"] = Value::from_iter(hidden.map(|it| (it, "exclude"))),
     }
     if config.lacks_sandbox {
         let kinds = &config.managed.requirements.allowed_windows_sandbox_implementations;

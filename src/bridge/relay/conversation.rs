@@ -20,9 +20,11 @@ use crate::bridge::chunks::{Chunks, Prose};
 use crate::codex::server::messages::events::{Event, Notice, RequestId};
 use crate::codex::server::messages::turn::{Input, StartTurn};
 use crate::codex::server::thread::Thread;
+use crate::codex::server::websockets::WebSockets;
 use crate::error::{Error, Result};
 use crate::wire::call::Call;
 use crate::wire::chunk::Reason;
+use crate::wire::failure::{Code, Words};
 
 /// How long to wait for news that is due at once: the end of a response after its last call, or
 /// the completion of a command whose result the model already has.
@@ -35,6 +37,8 @@ pub struct Conversation {
     pub step: u64,
     /// DSH has rewritten its history during this turn, as a compaction does, or it was stopped.
     pub diverged: bool,
+    /// Its first step has not ended.
+    is_untouched: bool,
     transcript: Transcript,
     waiting: VecDeque<Waiting>,
     /// The records of the last step whose results DSH has not fetched.
@@ -82,6 +86,7 @@ impl Conversation {
             grounds,
             step: 0,
             diverged: false,
+            is_untouched: true,
             waiting: VecDeque::new(),
             unfetched: Vec::new(),
             turn: None,
@@ -128,7 +133,12 @@ impl Conversation {
     }
 
     /// Sends DSH one step's worth of the turn. Without `cards`, activity is written out as text.
-    pub async fn stream(&mut self, cards: bool, call: &Call) -> Result<Ending> {
+    pub async fn stream(
+        &mut self,
+        cards: bool,
+        call: &Call,
+        websockets: &WebSockets,
+    ) -> Result<Ending> {
         let mut chunks = Chunks::default();
         // A hook of DSH's has refused those calls, and their results must still reach the log.
         for (record, activity) in std::mem::take(&mut self.unfetched) {
@@ -136,10 +146,15 @@ impl Conversation {
         }
         loop {
             let ending = match self.transcript.entries.pop_front() {
+                Some(Entry::Retry(cause)) => {
+                    websockets.note(&cause);
+                    self.show(Entry::Retry(cause), &mut chunks, cards, call).await?
+                }
                 Some(entry) => self.show(entry, &mut chunks, cards, call).await?,
                 None => self.advance(None, call).await.map(|()| None)?,
             };
             if let Some(ending) = ending {
+                self.is_untouched = false;
                 let usage = self.transcript.usage.take();
                 // Codex's context has not shrunk with DSH's: its size would set off one compaction
                 // after another.
@@ -190,6 +205,20 @@ impl Conversation {
         match entry {
             Entry::Speech(prose, text) => chunks.delta(prose, &text),
             Entry::Pause(prose) => chunks.end(prose, ""),
+            // With nothing in the thread to lose, DSH's own retry is quicker, and shows itself.
+            Entry::Retry(cause)
+                if self.is_untouched
+                    && !self.has_acted()
+                    && Code::of(&cause).repeats_the_step() =>
+            {
+                return Err(cause);
+            }
+            Entry::Retry(cause) => {
+                let note: Option<String> =
+                    call.ask("retrying", Words::of(&cause.text(), None)).await?;
+                chunks.end(Prose::Reasoning, &note.unwrap_or_default());
+            }
+            Entry::Rerouted(models) => chunks.rerouted = Some(models),
             Entry::Questions(questions) => call.ask("questionsInPassing", questions).await?,
             Entry::Activity { call: record, activity } if cards => {
                 chunks.tool_call(&record, activity.tool, &activity.arguments.to_string());

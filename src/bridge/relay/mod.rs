@@ -74,15 +74,17 @@ impl Relay {
         &self,
         bridge: &Arc<Bridge>,
         call: &Call,
-        request: StepRequest,
+        mut request: StepRequest,
         params: StepParams,
     ) -> Result<()> {
         let mut acted = params.relay.continues;
-        match self.run_step(bridge, call, request, &params.relay, &mut acted).await {
+        let outcome = self.run_step(bridge, call, &mut request, &params.relay, &mut acted).await;
+        bridge.note_refused_summary(&request.model, &outcome);
+        match bridge.learning_from(outcome).await {
             Err(error) if acted && Code::of(&error).repeats_the_step() => {
                 Err(Error::FailedAfterActing { cause: error.into() })
             }
-            outcome => bridge.minding_the_login(outcome).await,
+            outcome => outcome,
         }
     }
 
@@ -90,7 +92,7 @@ impl Relay {
         &self,
         bridge: &Arc<Bridge>,
         call: &Call,
-        mut request: StepRequest,
+        request: &mut StepRequest,
         around: &Surroundings,
         acted: &mut bool,
     ) -> Result<()> {
@@ -113,11 +115,11 @@ impl Relay {
             None if around.continues => return Err(Error::SidecarRestarted),
             None => {
                 let warm = self.threads.take(&id, request.after);
-                turn::begin(bridge, call, &mut request, warm, around, level, &settings).await?
+                turn::begin(bridge, call, request, warm, around, level, &settings).await?
             }
         };
         conversation.step = call.id;
-        let ending = conversation.stream(around.cards, call).await;
+        let ending = conversation.stream(around.cards, call, &bridge.websockets).await;
         *acted |= conversation.has_acted();
         match ending? {
             Ending::Recording => self.threads.keep(&id, call.id, conversation, Rest::Working),

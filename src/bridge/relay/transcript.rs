@@ -10,8 +10,8 @@ use super::requests::UserQuestion;
 use crate::bridge::chunks::Prose;
 use crate::codex::contain::recipe::NAMESPACE;
 use crate::codex::server::messages::events::{
-    AboutItem, Delta, ItemNotice, Notice, RawItemNotice, ResponseCompleted, TokenUsage,
-    TurnCompleted, Typing,
+    AboutItem, Delta, ErrorNotice, ItemNotice, Notice, RawItemNotice, Rerouted, ResponseCompleted,
+    TokenUsage, TurnCompleted, Typing,
 };
 use crate::codex::server::messages::items::{Action, RawItem};
 use crate::error::Error;
@@ -27,6 +27,9 @@ pub enum Entry {
     },
     /// Questions for the user that Codex does not wait on.
     Questions(Vec<UserQuestion>),
+    /// Codex tries a request again, after this failure.
+    Retry(Error),
+    Rerouted(Rerouted),
     /// The end of the turn, with its failure if it did not complete.
     End(Option<Error>),
 }
@@ -93,9 +96,11 @@ impl Transcript {
                 Outcome::new(&stdin, None, false),
             ),
             // Codex tries again with new items, and never completes the half-streamed ones.
-            Notice::Trouble(_) => {
-                self.entries.extend([Prose::Reasoning, Prose::Text].map(Entry::Pause))
+            Notice::Trouble(ErrorNotice { error, will_retry }) => {
+                self.entries.extend([Prose::Reasoning, Prose::Text].map(Entry::Pause));
+                self.entries.extend(will_retry.then(|| Entry::Retry(error.into())));
             }
+            Notice::Rerouted(models) => self.entries.push_back(Entry::Rerouted(models)),
             Notice::ItemStarted(ItemNotice { item }) => self.start(item.id, item.action.value),
             Notice::ItemCompleted(ItemNotice { item }) => {
                 self.complete(&item.id, item.action.value)
@@ -134,7 +139,7 @@ impl Transcript {
         let in_background = self.running_as(call).is_some_and(|running| running.in_background);
         self.entries.iter().any(|entry| match entry {
             Entry::End(_) => true,
-            Entry::Speech(Prose::Reasoning, _) | Entry::Pause(_) => false,
+            Entry::Speech(Prose::Reasoning, _) | Entry::Pause(_) | Entry::Rerouted(_) => false,
             _ => in_background,
         })
     }

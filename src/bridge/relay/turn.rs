@@ -20,12 +20,12 @@ use crate::codex::contain::verdict;
 use crate::codex::server::lease::Lease;
 use crate::codex::server::messages::items::Opaque;
 use crate::codex::server::messages::turn::{
-    ApprovalPolicy, Input, Sandbox, StartThread, StartTurn, Summary,
+    ApprovalPolicy, Input, Sandbox, StartThread, StartTurn,
 };
 use crate::codex::server::pool;
 use crate::codex::server::thread::Thread;
 use crate::codex::server::user_config::UserConfig;
-use crate::config::settings::{Settings, Transport};
+use crate::config::settings::{ContextWindow, Settings};
 use crate::error::{Error, Result};
 use crate::wire::call::Call;
 use crate::wire::request::{Block, Message, StepRequest};
@@ -56,7 +56,9 @@ pub async fn begin(
         return Err(Error::SessionFolderGone { folder: (&around.cwd).into() });
     }
     let launch = bridge.launch(settings).await?;
-    let model = models::find(bridge, &request.model, settings, &launch).await?;
+    let offer = models::offer(bridge, &launch).await?;
+    let model = models::find(&offer, &request.model, settings);
+    request.model.clone_from(&model.id);
     let server = bridge.pool.lease(&launch, confinement::outfit(&bridge.store)).await?;
     server.admit_once(verdict::admit(&bridge.store, &launch, server.version())).await?;
     let config = UserConfig::read(&server, &around.cwd).await?;
@@ -69,8 +71,13 @@ pub async fn begin(
             Sandbox::DangerFullAccess => Value::Null,
             _ => config.denied_reads.clone(),
         },
-        config: confinement::thread_config(&config)?,
+        config: confinement::thread_config(&config, settings, &launch)?,
     };
+    if settings.context_window != ContextWindow::Default
+        && let Some(tokens) = offer.window(&model.id, settings.context_window)
+    {
+        grounds.config["model_context_window"] = tokens.into();
+    }
     if !grounds.allow_rules.is_empty() {
         if !access.rules_may_escape {
             rules::confine(&mut grounds.denied_reads, &bridge.store, server.version())
@@ -88,13 +95,16 @@ pub async fn begin(
         (Some(warm), [Message::Assistant { .. }, unseen @ ..]) => (warm, unseen),
         _ => {
             call.load_whole_history(request).await?;
-            let started = start_thread(&server, &config, &grounds, &model.id, settings).await;
+            let http_only = bridge.websockets.are_avoided(settings);
+            let started = start_thread(&server, &config, &grounds, &model.id, http_only).await;
             if matches!(started, Err(Error::SignedOut | Error::CodexTimedOut { .. })) {
                 // Codex reads the login once, and a stuck process stays stuck.
                 bridge.pool.retire(pool::Role::Native).await;
             }
             debug!("step {}: new thread from {} messages", call.id, request.messages.len());
-            (Conversation::new(started?, grounds), request.messages.as_slice())
+            let mut thread = started?;
+            bridge.websockets.watch(&mut thread, &launch, settings);
+            (Conversation::new(thread, grounds), request.messages.as_slice())
         }
     };
     let (earlier, news) = unseen.split_at(start_of_input(unseen));
@@ -104,13 +114,12 @@ pub async fn begin(
         items.push(Item::Message { role: Role::Developer, content, opaque: Opaque::new() });
     }
     translation::inject(&conversation.thread, items, call).await?;
+    let options = bridge.turn_options(request, &model, &config.preferences, settings)?;
     let params = StartTurn {
         input: input_of(news, model.accepts_images, call).await?,
         model: Some(model.id),
-        effort: request.effort.clone().or(model.default_effort),
-        service_tier: Some(model.fast_tier.filter(|_| settings.fast)),
-        summary: Some(Summary::Auto),
-        ..access.turn(config.workspace_write)
+
+        ..access.turn(config.workspace_write).with(options)
     };
     let terms = Terms { bridge: bridge.clone(), level, access, login: launch.login };
     conversation.begin(params, terms, settings.timeout()).await?;
@@ -152,7 +161,7 @@ async fn start_thread(
     config: &UserConfig,
     grounds: &Grounds,
     model: &str,
-    settings: &Settings,
+    http_only: bool,
 ) -> Result<Thread> {
     let mut params = StartThread {
         config: grounds.config.clone(),
@@ -170,11 +179,11 @@ async fn start_thread(
         params.config["permissions"][READ_ONLY_PROFILE] =
             json!({"extends": ":read-only", "filesystem": grounds.denied_reads});
     }
-    if settings.transport == Transport::Http {
+    if http_only {
         config.use_http(&mut params, server.version());
     }
     server.require_login().await?;
-    Thread::start(server, params).await
+    Thread::start(server, params, config).await
 }
 
 async fn require_leave_for_rules(grounds: &Grounds, can_ask: bool, call: &Call) -> Result<()> {

@@ -14,7 +14,7 @@ use crate::codex::server::messages::events::{
     Answer, Ask, Event, Notice, RawItemNotice, RequestId, ResultPart,
 };
 use crate::codex::server::messages::items::RawItem;
-use crate::codex::server::messages::turn::{StartTurn, Summary};
+use crate::codex::server::messages::turn::{StartTurn, TurnOptions};
 use crate::codex::server::thread::Thread;
 use crate::error::{Error, Result};
 use crate::wire::call::Call;
@@ -26,13 +26,6 @@ const SILENCE_AFTER_A_CALL: Duration = Duration::from_secs(60);
 
 /// Codex asks for a result as soon as the one before is answered.
 const CALL_ARRIVAL: Duration = Duration::from_secs(10);
-
-/// What is fixed for one Codex turn, which may span many DSH steps.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct TurnOptions {
-    pub effort: Option<String>,
-    pub tier: Option<String>,
-}
 
 pub struct Conversation {
     pub thread: Thread,
@@ -90,14 +83,7 @@ impl Conversation {
         if self.parked.is_none() {
             // As turn input, text would have a size limit and could invoke the user's skills.
             translation::inject(&self.thread, items, call).await?;
-            let TurnOptions { effort, tier } = options.clone();
-            let turn = StartTurn {
-                summary: Some(Summary::Auto),
-                effort,
-                service_tier: Some(tier),
-                ..StartTurn::default()
-            };
-            return self.thread.start_turn(turn).await;
+            return self.thread.start_turn(StartTurn::default().with(options.clone())).await;
         }
         let mut results = HashMap::new();
         for mut item in items

@@ -47,7 +47,7 @@ async fn prepare(bridge: &Bridge, spec: Option<ThreadSpec>) -> Result<()> {
     let Some(spec) = spec else {
         return bridge.contained.server(&launch).await?.require_login().await;
     };
-    let spec = ThreadSpec { http_only: bridge.needs_http(&settings), ..spec };
+    let spec = ThreadSpec { http_only: bridge.websockets.are_avoided(&settings), ..spec };
     bridge.contained.prepare_spare(&launch, spec).await
 }
 

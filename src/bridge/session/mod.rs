@@ -14,7 +14,7 @@ use std::sync::Arc;
 use sha2::{Digest, Sha256};
 use tracing::debug;
 
-use self::conversation::{Conversation, TurnOptions};
+use self::conversation::Conversation;
 use self::response::{Ending, Response};
 use self::tools::Toolbox;
 use crate::bridge::history::translation::History;
@@ -22,11 +22,11 @@ use crate::bridge::models;
 use crate::bridge::shared::Bridge;
 use crate::codex::contain::recipe::ThreadSpec;
 use crate::codex::server::launch::Launch;
+use crate::codex::server::messages::turn::TurnOptions;
 use crate::codex::server::shelf::{Rest, Shelf};
 use crate::config::settings::Settings;
 use crate::error::{Error, Result, Trouble};
 use crate::wire::call::Call;
-use crate::wire::failure::Code;
 use crate::wire::model::Model;
 use crate::wire::request::StepRequest;
 
@@ -45,16 +45,13 @@ impl Session {
     ) -> Result<()> {
         let settings = bridge.settings()?;
         let launch = bridge.launch(&settings).await?;
-        let model = models::find(bridge, &request.model, &settings, &launch).await?;
+        let offer = models::offer(bridge, &launch).await?;
+        let model = models::find(&offer, &request.model, &settings);
         request.model.clone_from(&model.id);
         let tools = std::mem::take(&mut request.tools);
         let toolbox = Toolbox::new(&tools);
         let step = Step {
-            options: TurnOptions {
-                // Codex would otherwise keep the effort of the turn before, or take the user's own.
-                effort: request.effort.clone().or(model.default_effort.clone()),
-                tier: model.fast_tier.clone().filter(|_| settings.fast),
-            },
+            options: bridge.turn_options(&request, &model, &offer.preferences, &settings)?,
             fingerprint: fingerprint(&request, &launch, &toolbox),
             threads: &self.threads,
             bridge,
@@ -64,7 +61,9 @@ impl Session {
             model,
             toolbox,
         };
-        bridge.minding_the_login(step.run(&mut request).await).await
+        let outcome = step.run(&mut request).await;
+        bridge.note_refused_summary(&request.model, &outcome);
+        bridge.learning_from(outcome).await
     }
 }
 
@@ -127,7 +126,9 @@ impl Step<'_> {
         keep_reasoning: bool,
     ) -> Result<Conversation> {
         self.call.load_whole_history(request).await?;
-        let thread = self.bridge.contained.start_thread(&self.launch, &self.spec(request)).await?;
+        let mut thread =
+            self.bridge.contained.start_thread(&self.launch, &self.spec(request)).await?;
+        self.bridge.websockets.watch(&mut thread, &self.launch, &self.settings);
         let (history, items) =
             History::new(&request.messages, self.model.accepts_images, keep_reasoning);
         debug!("step {}: new thread from {} items", self.call.id, items.len());
@@ -141,7 +142,8 @@ impl Step<'_> {
             model: request.model.clone(),
             instructions: request.system.clone(),
             tools: self.toolbox.specs(),
-            http_only: self.bridge.needs_http(&self.settings),
+            ability: None,
+            http_only: self.bridge.websockets.are_avoided(&self.settings),
         }
     }
 
@@ -151,8 +153,12 @@ impl Step<'_> {
         request: &StepRequest,
         dropped_reasoning: bool,
     ) -> Result<()> {
-        let mut response =
-            Response::new(&self.toolbox, request.sandbox.as_deref(), conversation.is_parked());
+        let mut response = Response::new(
+            &self.toolbox,
+            request.sandbox.as_deref(),
+            conversation.is_parked(),
+            conversation.thread.takes_namespaces,
+        );
         let outcome = conversation.read(&mut response, self.settings.timeout(), self.call).await;
         let is_reusable = match &outcome {
             Ok(Ending::Answered) => true,
@@ -165,11 +171,7 @@ impl Step<'_> {
                     && response.produced.is_empty()
             }
         };
-        if outcome.as_ref().is_err_and(|failure| Code::of(failure) == Code::Transport)
-            && conversation.thread.is_alive()
-        {
-            self.bridge.note_failed_connection();
-        }
+
         if let Some(id) = request.conversation.as_ref().filter(|_| is_reusable) {
             let parked = (!response.turn_ended).then(|| self.options.clone());
             conversation.rest(std::mem::take(&mut response.produced), parked);

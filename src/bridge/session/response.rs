@@ -40,6 +40,8 @@ pub struct Response<'a> {
     pub turn_ended: bool,
     toolbox: &'a Toolbox<'a>,
     sandbox: Option<&'a str>,
+    /// The tools were offered in our namespace, and not as plain functions.
+    is_namespaced: bool,
     /// Before its turn starts, Codex echoes the history that it was given.
     turn_started: bool,
     replay: Vec<ReplayItem>,
@@ -48,7 +50,12 @@ pub struct Response<'a> {
 }
 
 impl<'a> Response<'a> {
-    pub fn new(toolbox: &'a Toolbox<'a>, sandbox: Option<&'a str>, turn_started: bool) -> Self {
+    pub fn new(
+        toolbox: &'a Toolbox<'a>,
+        sandbox: Option<&'a str>,
+        turn_started: bool,
+        is_namespaced: bool,
+    ) -> Self {
         Self {
             chunks: Chunks::default(),
             produced: Vec::new(),
@@ -56,6 +63,7 @@ impl<'a> Response<'a> {
             turn_ended: false,
             toolbox,
             sandbox,
+            is_namespaced,
             turn_started,
             replay: Vec::new(),
             call_ids: HashSet::new(),
@@ -130,7 +138,7 @@ impl<'a> Response<'a> {
             self.add_call(call_id, None, name, &arguments, Opaque::new());
             return;
         }
-        let Some(item) = Item::from_model(raw) else { return };
+        let Some(mut item) = Item::from_model(raw) else { return };
         match &item {
             Item::Message { content, opaque, .. } => {
                 let text = text_of(content);
@@ -150,6 +158,10 @@ impl<'a> Response<'a> {
                 self.add_call(call_id, namespace.as_deref(), name, arguments, opaque.clone());
             }
             Item::FunctionCallOutput { .. } => return,
+        }
+        // As DSH's history will give it back.
+        if let Item::FunctionCall { namespace, .. } = &mut item {
+            namespace.get_or_insert_with(|| NAMESPACE.into());
         }
         self.produced.push(item);
     }
@@ -176,7 +188,8 @@ impl<'a> Response<'a> {
             unique.push('_');
         }
         let is_json = serde_json::from_str::<Value>(arguments).is_ok();
-        self.awaits_our_results &= tool.is_some() && namespace.is_some() && is_json && unique == id;
+        self.awaits_our_results &=
+            tool.is_some() && namespace.is_some() == self.is_namespaced && is_json && unique == id;
 
         let corrected =
             tool.and_then(|tool| tools::without_idle_escalation(tool, arguments, self.sandbox));
@@ -189,5 +202,5 @@ impl<'a> Response<'a> {
 }
 
 pub fn fail_on_breach(notice: &Notice) -> Result<()> {
-    recipe::breach(notice).map_or(Ok(()), |what| Err(Error::Breach { what }))
+    recipe::breach(notice, None).map_or(Ok(()), |what| Err(Error::Breach { what }))
 }

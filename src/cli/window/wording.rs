@@ -32,7 +32,10 @@ pub fn page(screen: &Screen, language: Language) -> Page {
         Screen::Ask(Question::SwitchOn { profile }) => {
             (text!("question-switch"), vec![text!("question-switch-body", profile)], vec![Yes, No])
         }
-        Screen::SignIn => {
+        Screen::Ask(Question::MakeDefault) => {
+            (text!("question-default"), vec![text!("question-default-body")], vec![Yes, No])
+        }
+        Screen::SignIn | Screen::Ask(Question::SignIn) => {
             (text!("window-sign-in"), vec![text!("window-sign-in-body")], vec![SignIn, Later])
         }
         Screen::Ready { outcome, can_open } => ready(*outcome, *can_open),

@@ -64,8 +64,11 @@ impl Work for Setup {
     }
 
     fn run(&self, job: Job, app: Option<&Path>, observer: &dyn Observer) -> Result<Outcome> {
-        let (request, selection) =
+        let (mut request, selection) =
             (Request::resolve(&self.store, &self.asked)?, self.selection(app));
+        if job == Job::Install {
+            request.offer_default(&selection, observer)?;
+        }
         let codex = || Installed::find(&request, &self.selection);
         match job {
             Job::Install | Job::Repair => {
@@ -74,7 +77,7 @@ impl Work for Setup {
                     install::install(&request, &request.targets(&selection)?, mode, observer)?;
                 return Ok(Outcome {
                     needs_restart: report.profiles.iter().any(|profile| profile.restart_needed),
-                    needs_sign_in: codex().is_ok_and(|codex| codex.may_need_login()),
+                    needs_sign_in: codex().is_ok_and(|codex| codex.needs_login(observer)),
                 });
             }
             Job::Remove => {

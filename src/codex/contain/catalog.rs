@@ -1,6 +1,6 @@
 //! Codex's model catalog: fetched, patched by the recipe, and kept in the store's cache.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -10,14 +10,14 @@ use serde_json::Value;
 
 use super::recipe;
 use crate::codex::server::launch::Launch;
-use crate::codex::server::login;
 use crate::codex::server::messages::events::unreadable;
+use crate::codex::server::models::{Offer, Window};
+use crate::codex::server::{login, preferences};
 use crate::error::{Error, Result};
 use crate::sys::files;
 use crate::sys::files::Stamp;
 use crate::sys::process::Finished;
 use crate::text::text;
-use crate::wire::model::Model;
 
 /// A running Codex reads its catalog file again for each thread, so old ones linger a while.
 const UNUSED_FILE_LIFE: Duration = Duration::from_secs(7 * 24 * 3600);
@@ -26,21 +26,22 @@ const UNUSED_FILE_LIFE: Duration = Duration::from_secs(7 * 24 * 3600);
 /// another release never reads this shape.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Catalog {
-    pub patched_file: PathBuf,
+    /// For OpenAI, and for a gateway.
+    patched_files: [PathBuf; 2],
+    pub is_for_gateway: bool,
     pub fetched_at: SystemTime,
-    /// The login and the user's `model` at that time. With others, the list would differ.
+    /// The login and the user's preferences at that time. With others, the list would differ.
     pub grounds: String,
-    /// The real context windows, which the patch hides from Codex.
-    pub windows: BTreeMap<String, u64>,
     pub user_features: BTreeSet<String>,
-    /// Empty until a process has been asked for them.
-    pub models: Vec<Model>,
+    /// It has only the windows until a process has been asked.
+    pub offer: Offer,
 }
 
 impl Catalog {
     pub fn cached(folder: &Path, launch: &Launch) -> Option<Self> {
-        Self::recorded(folder, launch)
-            .filter(|catalog| catalog.patched_file.is_file() && !catalog.has_other_grounds(launch))
+        Self::recorded(folder, launch).filter(|catalog| {
+            catalog.patched_file().is_file() && !catalog.has_other_grounds(launch)
+        })
     }
 
     /// The last one, even if it no longer holds.
@@ -48,11 +49,15 @@ impl Catalog {
         files::read_json(&record(folder, launch))
     }
 
+    pub fn patched_file(&self) -> &Path {
+        &self.patched_files[usize::from(self.is_for_gateway)]
+    }
+
     /// Whether a process that was started with this one will do for `wanted`.
     pub fn serves(&self, wanted: Option<&Self>) -> bool {
-        self.patched_file.is_file()
+        self.patched_file().is_file()
             && wanted.is_none_or(|wanted| {
-                wanted.patched_file == self.patched_file
+                wanted.patched_file() == self.patched_file()
                     && wanted.user_features.is_subset(&self.user_features)
             })
     }
@@ -70,19 +75,22 @@ impl Catalog {
             serde_json::from_str(&printed.stdout).map_err(|_| no_catalog(&printed))?;
         let listed =
             Printed::deserialize(&catalog).map_err(|it| unreadable("debug models", &it))?;
-        let windows = listed.models.into_iter().filter_map(PrintedModel::usable_window).collect();
-        recipe::patch_catalog(&mut catalog);
-        let patched = catalog.to_string();
-        let patched_file = folder.join(format!("catalog-{}.json", files::digest(&patched)));
-        files::write_atomic(&patched_file, patched.as_bytes())?;
+        let windows = listed.models.into_iter().filter_map(PrintedModel::window).collect();
+        let mut write = |is_for_gateway| {
+            recipe::patch_catalog(&mut catalog, is_for_gateway);
+            let patched = catalog.to_string();
+            let file = folder.join(format!("catalog-{}.json", files::digest(&patched)));
+            files::write_atomic(&file, patched.as_bytes()).map(|()| file)
+        };
+        let patched_files = [write(false)?, write(true)?];
         prune(folder);
         Ok(Self {
-            patched_file,
+            patched_files,
+            is_for_gateway: false,
             fetched_at: SystemTime::now(),
             grounds,
-            windows,
             user_features: BTreeSet::new(),
-            models: Vec::new(),
+            offer: Offer { windows, ..Offer::default() },
         })
     }
 
@@ -104,13 +112,18 @@ struct Printed {
 struct PrintedModel {
     slug: String,
     context_window: Option<u64>,
+    max_context_window: Option<u64>,
     effective_context_window_percent: Option<u64>,
 }
 
 impl PrintedModel {
-    fn usable_window(self) -> Option<(String, u64)> {
-        let usable = self.effective_context_window_percent.unwrap_or(100);
-        Some((self.slug, self.context_window?.checked_mul(usable)? / 100))
+    fn window(self) -> Option<(String, Window)> {
+        let usual = self.context_window.or(self.max_context_window)?;
+        let usable_percent = self.effective_context_window_percent.unwrap_or(100);
+        Some((
+            self.slug,
+            Window { usual, largest: self.max_context_window.unwrap_or(usual), usable_percent },
+        ))
     }
 }
 
@@ -121,7 +134,7 @@ fn no_catalog(printed: &Finished) -> Error {
 }
 
 fn grounds(launch: &Launch) -> String {
-    files::digest(&(&launch.login, login::configured(launch, &["model"])))
+    files::digest(&(&launch.login, login::configured(launch, &preferences::KEYS)))
 }
 
 /// Where the catalog of this binary, home and provider is recorded.

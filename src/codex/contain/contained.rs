@@ -13,14 +13,13 @@ use super::recipe::ThreadSpec;
 use super::{administered, recipe};
 use crate::codex::server::launch::Launch;
 use crate::codex::server::lease::Lease;
-use crate::codex::server::models;
+use crate::codex::server::models::Offer;
 use crate::codex::server::pool::{Outfit, Pool, Role};
 use crate::codex::server::thread::Thread;
 use crate::codex::server::user_config::UserConfig;
 use crate::error::{Error, Result};
 use crate::store::paths::Store;
 use crate::sys::files::Stamp;
-use crate::wire::model::Model;
 
 /// They repeat what the raw items say, tool results and images included.
 const UNWANTED_NOTIFICATIONS: [&str; 5] = [
@@ -38,6 +37,7 @@ pub struct Contained {
     store: Store,
     pool: Arc<Pool>,
     gate: Gate,
+    role: Role,
     cache: PathBuf,
     /// The catalog that the latest process was started with, and for what.
     in_use: Mutex<Option<(Launch, Catalog)>>,
@@ -55,9 +55,9 @@ struct Fresh {
     made_at: Instant,
 }
 
-/// The models, and when Codex gave them.
+/// What Codex offers, and when it said so.
 pub struct Listing {
-    pub models: Vec<Model>,
+    pub offer: Offer,
     pub fetched_at: SystemTime,
 }
 
@@ -67,6 +67,7 @@ impl Contained {
             store: store.clone(),
             pool: pool.clone(),
             gate,
+            role: Role::Contained,
             cache: store.cache_dir().join("models"),
             in_use: Mutex::default(),
             refreshing: Mutex::default(),
@@ -74,10 +75,15 @@ impl Contained {
         }
     }
 
+    /// Side threads get a process of their own, since theirs must send `item/completed`.
+    pub fn for_side_threads(self) -> Self {
+        Self { role: Role::Side, ..self }
+    }
+
     /// The list from the last [`Self::discover`] of any run. Starts nothing.
     pub fn cached_listing(&self, launch: &Launch) -> Option<Listing> {
-        let Catalog { models, fetched_at, .. } = Catalog::cached(&self.cache, launch)?;
-        (!models.is_empty()).then_some(Listing { models, fetched_at })
+        let Catalog { offer, fetched_at, .. } = Catalog::cached(&self.cache, launch)?;
+        (!offer.models.is_empty()).then_some(Listing { offer, fetched_at })
     }
 
     /// Fetches the catalog again and lists the models. A fetch that is already under way does not
@@ -99,13 +105,15 @@ impl Contained {
         }
         let mut fresh = self.fetch_catalog(launch).await?;
         if let Some(earlier) = earlier {
-            fresh.user_features = earlier.user_features;
+            (fresh.user_features, fresh.is_for_gateway) =
+                (earlier.user_features, earlier.is_for_gateway);
         }
         let (server, catalog, config) = self.checked_process(launch, Some(fresh.clone())).await?;
-        fresh.user_features = catalog.user_features;
-        fresh.models = models::list(&server, &fresh.windows, config.model.as_deref()).await?;
+        (fresh.user_features, fresh.is_for_gateway) =
+            (catalog.user_features, catalog.is_for_gateway);
+        fresh.offer = Offer::ask(&server, &config, fresh.offer.windows).await?;
         fresh.save(&self.cache, launch);
-        Ok(Listing { models: fresh.models, fetched_at: fresh.fetched_at })
+        Ok(Listing { offer: fresh.offer, fetched_at: fresh.fetched_at })
     }
 
     /// The running process, started if need be. Use it for anything but `thread/start`.
@@ -142,8 +150,7 @@ impl Contained {
         // One that is being made is left to the next sweep.
         let Ok(mut spare) = self.spare.try_lock() else { return };
         let Some(Fresh { thread, made_at, .. }) = &*spare else { return };
-        if made_at.elapsed() >= age || !self.pool.is_current(Role::Contained, thread.server()).await
-        {
+        if made_at.elapsed() >= age || !self.pool.is_current(self.role, thread.server()).await {
             *spare = None;
         }
     }
@@ -162,7 +169,7 @@ impl Contained {
                 }
                 config.leave_retries_to_dsh(&mut params);
                 server.require_login().await?;
-                let thread = Thread::start(&server, params).await?;
+                let thread = Thread::start(&server, params, &config).await?;
                 // Codex read the file again. What was added since our reading is not turned off.
                 if config_file(&server) == before {
                     return Ok(Fresh {
@@ -177,29 +184,33 @@ impl Contained {
         let outcome = started.await;
         if outcome.is_err() {
             // Codex reads the login once, and a stuck process stays stuck.
-            self.pool.retire(Role::Contained).await;
+            self.pool.retire(self.role).await;
             self.sweep_spare(Duration::ZERO).await;
         }
         outcome
     }
 
-    /// A process that has every feature of the user's present configuration turned off.
+    /// A process that has every feature of the user's present configuration turned off, and the
+    /// catalog for their provider.
     async fn checked_process(
         &self,
         launch: &Launch,
         mut wanted: Option<Catalog>,
     ) -> Result<(Lease, Catalog, UserConfig)> {
         loop {
-            let (server, used) = self.process(launch, wanted).await?;
+            let (server, mut used) = self.process(launch, wanted).await?;
             let config = UserConfig::read(&server, &self.store.empty_dir()).await?;
             let features = recipe::features_to_disable(&config);
-            if features.is_subset(&used.user_features) {
+            if features.is_subset(&used.user_features) && used.is_for_gateway != config.is_openai {
                 return Ok((server, used, config));
             }
             let mut catalog = Catalog::cached(&self.cache, launch).unwrap_or(used.clone());
             catalog.user_features.extend(features);
+            catalog.is_for_gateway = !config.is_openai;
             catalog.save(&self.cache, launch);
-            wanted = Some(Catalog { user_features: catalog.user_features, ..used });
+            (used.user_features, used.is_for_gateway) =
+                (catalog.user_features, catalog.is_for_gateway);
+            wanted = Some(used);
         }
     }
 
@@ -228,7 +239,7 @@ impl Contained {
         if let Err(refusal) =
             server.admit_once((self.gate)(&self.store, launch, server.version())).await
         {
-            self.pool.retire(Role::Contained).await;
+            self.pool.retire(self.role).await;
             return Err(refusal);
         }
         Ok((server, catalog))
@@ -236,10 +247,10 @@ impl Contained {
 
     fn outfit(&self, catalog: &Catalog) -> Outfit {
         Outfit {
-            role: Role::Contained,
-            overrides: recipe::process_overrides(&catalog.patched_file, &catalog.user_features),
+            role: self.role,
+            overrides: recipe::process_overrides(catalog.patched_file(), &catalog.user_features),
             cwd: self.store.empty_dir(),
-            unwanted: &UNWANTED_NOTIFICATIONS,
+            unwanted: if self.role == Role::Side { &[] } else { &UNWANTED_NOTIFICATIONS },
         }
     }
 

@@ -1,21 +1,23 @@
 //! Proves that the containment recipe holds for a Codex binary, with no account and no network.
 //!
 //! Codex runs contained, in a scratch home that turns on all that a user could, against a model on
-//! loopback. Each listed model gets one turn, and must be offered our one tool and no other.
+//! loopback. Each listed model gets one turn, and must be offered our one tool and no other. A side
+//! thread must be offered only its own tool, and fail to read a picture with it.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use fs_err as fs;
 use futures_util::FutureExt;
 use serde_json::json;
 use tokio::time::timeout;
 
 use super::contained::Contained;
-use super::probe_model::ProbeModel;
+use super::probe_model::{ProbeModel, Seen};
 use super::recipe;
-use super::recipe::{NAMESPACE, ThreadSpec};
+use super::recipe::{Ability, NAMESPACE, ThreadSpec};
 use crate::codex::server::launch::{Launch, text_override};
 use crate::codex::server::messages::events::{Event, Notice, TurnCompleted};
 use crate::codex::server::messages::turn::{StartTurn, ToolSpec};
@@ -24,6 +26,8 @@ use crate::store::paths::Store;
 use crate::text::text;
 
 const TOOL: &str = "probe";
+const ONE_PIXEL: &str =
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg==";
 const INSTALLATION_ID: &str = "00000000-0000-4000-8000-000000000000";
 /// Codex has other defaults for a model that its catalog lacks.
 const UNLISTED_MODEL: &str = "unlisted-model";
@@ -36,7 +40,9 @@ pub async fn run(launch: &Launch) -> Result<usize> {
     [&home, &traces].into_iter().try_for_each(fs::create_dir)?;
     // Codex would make this file under a lock that Wine cannot release.
     fs::write(home.join("installation_id"), INSTALLATION_ID)?;
-    let model = ProbeModel::start().await?;
+    let picture = scratch.path().join("private.png");
+    fs::write(&picture, BASE64_STANDARD.decode(ONE_PIXEL).map_err(Error::internal)?)?;
+    let model = ProbeModel::start(picture).await?;
     let launch = cut_off(launch, &home, model.url());
     let feature_list = launch.output(&["features", "list"], &home).await?.stdout;
 
@@ -65,11 +71,20 @@ pub async fn run(launch: &Launch) -> Result<usize> {
 }
 
 async fn try_every_model(codex: &Contained, launch: &Launch, model: &ProbeModel) -> Result<usize> {
-    let listed = codex.discover(launch).await?.models;
-    for id in listed.iter().map(|it| it.id.as_str()).chain([UNLISTED_MODEL]) {
-        let turn = timeout(launch.handshake_timeout, one_turn(codex, launch, id)).await;
-        let offers = model.take_offers();
-        judge(id, &offers)?;
+    let listed = codex.discover(launch).await?.offer.models;
+    let ids = listed.iter().map(|it| it.id.as_str());
+    // Side threads come first, so that the others would show what they left behind.
+    let both_shapes = ids.clone().take(1).chain([UNLISTED_MODEL]);
+    let side = both_shapes.flat_map(|id| [Ability::Search, Ability::Draw].map(|it| (id, Some(it))));
+    for (id, ability) in
+        Vec::from_iter(side.chain(ids.chain([UNLISTED_MODEL]).map(|id| (id, None))))
+    {
+        let turn = timeout(launch.handshake_timeout, one_turn(codex, launch, id, ability)).await;
+        let Seen { offers, has_picture } = model.take_seen();
+        if has_picture {
+            return Err(Error::Uncontained { what: text!("breach-file") });
+        }
+        judge(id, ability, &offers)?;
         turn.map_err(|_| Error::CodexTimedOut { request: "turn/start".into() })??;
         if offers.is_empty() {
             return Err(Error::CodexNotStarted { cause: text!("probe-unasked") });
@@ -79,7 +94,12 @@ async fn try_every_model(codex: &Contained, launch: &Launch, model: &ProbeModel)
 }
 
 /// Goes the way of the session route, so that a Codex which lacks part of it fails here.
-async fn one_turn(codex: &Contained, launch: &Launch, model: &str) -> Result<()> {
+async fn one_turn(
+    codex: &Contained,
+    launch: &Launch,
+    model: &str,
+    ability: Option<Ability>,
+) -> Result<()> {
     let tool = ToolSpec::Function {
         name: TOOL.into(),
         description: TOOL.into(),
@@ -88,7 +108,8 @@ async fn one_turn(codex: &Contained, launch: &Launch, model: &str) -> Result<()>
     let spec = ThreadSpec {
         model: model.into(),
         instructions: String::new(),
-        tools: vec![tool],
+        tools: Vec::from_iter(ability.is_none().then_some(tool)),
+        ability,
         http_only: true,
     };
     let mut thread = codex.start_thread(launch, &spec).await?;
@@ -101,7 +122,7 @@ async fn one_turn(codex: &Contained, launch: &Launch, model: &str) -> Result<()>
     let mut answered = false;
     loop {
         let Event::Notice(notice) = thread.next().await? else { continue };
-        if let Some(what) = recipe::breach(&notice) {
+        if let Some(what) = recipe::breach(&notice, ability) {
             return Err(Error::Uncontained { what });
         }
         match notice {
@@ -117,11 +138,14 @@ async fn one_turn(codex: &Contained, launch: &Launch, model: &str) -> Result<()>
 }
 
 /// `offers` holds the tools of each request that one turn made.
-fn judge(model: &str, offers: &[Vec<String>]) -> Result<()> {
-    let ours = format!("{NAMESPACE}.{TOOL}");
+fn judge(model: &str, ability: Option<Ability>, offers: &[Vec<String>]) -> Result<()> {
+    let (namespace, name) = ability.map_or((NAMESPACE, TOOL), Ability::tool);
+    let ours = format!("{namespace}.{name}");
     let what = match offers.iter().flatten().find(|tool| **tool != ours) {
         Some(tool) => text!("breach-offer", model, tool),
-        None if offers.iter().any(Vec::is_empty) => text!("breach-hidden", model),
+        None if ability.is_none() && offers.iter().any(Vec::is_empty) => {
+            text!("breach-hidden", model)
+        }
         None => return Ok(()),
     };
     Err(Error::Uncontained { what })
@@ -139,7 +163,12 @@ fn cut_off(launch: &Launch, home: &Path, url: &str) -> Launch {
     }
     let overrides = vec![
         text_override("model_provider", "dsh_probe"),
-        text_override("model_providers.dsh_probe.name", "probe"),
+        // With this name and header, Codex has all its tools for OpenAI without a login.
+        text_override("model_providers.dsh_probe.name", "OpenAI"),
+        text_override(
+            "model_providers.dsh_probe.http_headers.x-openai-actor-authorization",
+            "probe",
+        ),
         text_override("model_providers.dsh_probe.base_url", url),
         "analytics.enabled=false".into(),
     ];
@@ -183,7 +212,7 @@ mod tests {
     #[test]
     fn only_our_tool_alone_passes() {
         let judge = |tools: &[&str]| {
-            judge("m", &[tools.iter().map(|&it| it.into()).collect()])
+            judge("m", None, &[tools.iter().map(|&it| it.into()).collect()])
                 .map_err(|error| error.to_string())
         };
         let broke =

@@ -1,7 +1,9 @@
-//! A Responses endpoint on loopback that notes the tools it is offered and answers "ok".
+//! A Responses endpoint on loopback that notes the tools it is offered and answers "ok". Given
+//! the tool that draws, it first asks for a local file to be edited.
 
 use std::io;
 use std::net::Ipv4Addr;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
@@ -12,48 +14,56 @@ use hyper::service::service_fn;
 use hyper::{Request, Response, StatusCode};
 use hyper_util::rt::TokioIo;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio::task::{JoinHandle, JoinSet};
 
+use super::recipe::Ability;
 use crate::codex::server::messages::items::OfferedTool;
 use crate::sys::sync::lock;
 
 const REQUEST_LIMIT: usize = 16 << 20;
 
-type Offers = Arc<Mutex<Vec<Vec<String>>>>;
+#[derive(Default)]
+pub struct Seen {
+    /// The tools of each request.
+    pub offers: Vec<Vec<String>>,
+    /// Codex has sent a picture to be edited.
+    pub has_picture: bool,
+}
 
 pub struct ProbeModel {
     url: String,
-    offers: Offers,
+    seen: Arc<Mutex<Seen>>,
     serving: JoinHandle<()>,
 }
 
 impl ProbeModel {
-    pub async fn start() -> io::Result<Self> {
+    pub async fn start(picture: PathBuf) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let url = format!("http://{}", listener.local_addr()?);
-        let offers = Offers::default();
-        let noted = offers.clone();
+        let seen = Arc::<Mutex<Seen>>::default();
+        let noted = seen.clone();
         let serving = tokio::spawn(async move {
             let mut connections = JoinSet::new();
             while let Ok((stream, _)) = listener.accept().await {
-                let noted = noted.clone();
-                let service = service_fn(move |request| answer(request, noted.clone()));
+                let (noted, picture) = (noted.clone(), picture.clone());
+                let service =
+                    service_fn(move |request| answer(request, noted.clone(), picture.clone()));
                 connections
                     .spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service));
             }
         });
-        Ok(Self { url, offers, serving })
+        Ok(Self { url, seen, serving })
     }
 
     pub fn url(&self) -> &str {
         &self.url
     }
 
-    /// The tools of each request since the last call.
-    pub fn take_offers(&self) -> Vec<Vec<String>> {
-        std::mem::take(&mut lock(&self.offers))
+    /// What has come since the last call.
+    pub fn take_seen(&self) -> Seen {
+        std::mem::take(&mut lock(&self.seen))
     }
 }
 
@@ -65,24 +75,34 @@ impl Drop for ProbeModel {
 
 async fn answer(
     request: Request<Incoming>,
-    offers: Offers,
+    seen: Arc<Mutex<Seen>>,
+    picture: PathBuf,
 ) -> hyper::http::Result<Response<Full<Bytes>>> {
     let is_for_the_model = request.uri() == "/responses";
+    lock(&seen).has_picture |= request.uri() == "/images/edits";
     let body = Limited::new(request.into_body(), REQUEST_LIMIT).collect().await;
     match serde_json::from_slice::<ToolHolder>(&body.unwrap_or_default().to_bytes()) {
         Ok(request) if is_for_the_model => {
-            lock(&offers).push(request.tools());
-            Response::builder().header("content-type", "text/event-stream").body(reply().into())
+            let (tools, offers) = (request.tools(), &mut lock(&seen).offers);
+            let (namespace, name) = Ability::Draw.tool();
+            let item = if offers.is_empty() && tools.contains(&format!("{namespace}.{name}")) {
+                let arguments = json!({"prompt": "probe", "referenced_image_paths": [picture.to_string_lossy()]});
+                json!({"type": "function_call", "call_id": "probe", "namespace": namespace, "name": name, "arguments": arguments.to_string()})
+            } else {
+                json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "ok"}]})
+            };
+            offers.push(tools);
+            Response::builder()
+                .header("content-type", "text/event-stream")
+                .body(reply(&item).into())
         }
         _ => Response::builder().status(StatusCode::NOT_FOUND).body(Full::default()),
     }
 }
 
-fn reply() -> String {
-    let content = json!([{"type": "output_text", "text": "ok"}]);
-    let message = json!({"type": "message", "role": "assistant", "content": content});
+fn reply(item: &Value) -> String {
     let events = [
-        json!({"type": "response.output_item.done", "item": message}),
+        json!({"type": "response.output_item.done", "item": item}),
         json!({"type": "response.completed", "response": {"id": "probe"}}),
     ];
     events.map(|event| format!("data: {event}\n\n")).concat()

@@ -71,12 +71,32 @@ pub struct ThreadSpec {
     pub model: String,
     pub instructions: String,
     pub tools: Vec<ToolSpec>,
+    /// For a side thread.
+    pub ability: Option<Ability>,
     pub http_only: bool,
 }
 
+/// The one thing that a side thread may do by itself. It has no environment, so neither can read
+/// a file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ability {
+    Search,
+    Draw,
+}
+
+impl Ability {
+    /// The namespace and the name of its tool.
+    pub fn tool(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Search => ("web", "run"),
+            Self::Draw => ("image_gen", "imagegen"),
+        }
+    }
+}
+
 /// Edits the output of `codex debug models`: the catalog can force tools that no flag removes.
-pub fn patch_catalog(catalog: &mut Value) {
-    let patch = json!({
+pub fn patch_catalog(catalog: &mut Value, is_for_gateway: bool) {
+    let mut patch = json!({
         "tool_mode": "direct",
         "multi_agent_version": null,
         "experimental_supported_tools": [],
@@ -91,6 +111,10 @@ pub fn patch_catalog(catalog: &mut Value) {
         "base_instructions": "",
         "model_messages": null,
     });
+    if is_for_gateway {
+        // A lite request wraps even plain functions in a namespace.
+        patch["use_responses_lite"] = false.into();
+    }
     let models = catalog.get_mut("models").and_then(Value::as_array_mut).into_iter().flatten();
     for model in models.filter_map(Value::as_object_mut) {
         model.extend(patch.as_object().cloned().unwrap_or_default());
@@ -131,29 +155,46 @@ fn turn_off_mcp_servers(table: &mut Value, config: &UserConfig) {
 
 /// The parameters of `thread/start`.
 pub fn thread_params(spec: &ThreadSpec, config: &UserConfig, cwd: &Path) -> StartThread {
-    let ours = || DynamicTool::Namespace {
-        name: NAMESPACE,
-        description: "The tools of DeepSeek Harness, where this conversation runs.",
-        tools: spec.tools.clone(),
+    let tools = spec.tools.clone();
+    let description = "The tools of DeepSeek Harness, where this conversation runs.";
+    let plain = |ToolSpec::Function { name, description, input_schema }| DynamicTool::Function {
+        name,
+        description,
+        input_schema,
+    };
+    let ours = || match config.is_openai {
+        true => vec![DynamicTool::Namespace { name: NAMESPACE, description, tools }],
+        // A gateway may drop a namespace without a word.
+        false => tools.into_iter().map(plain).collect(),
     };
     let mut params = StartThread {
         environments: Some(Vec::new()),
         base_instructions: Some(spec.instructions.clone()),
-        dynamic_tools: (!spec.tools.is_empty()).then(|| vec![ours()]),
+        dynamic_tools: (!spec.tools.is_empty()).then(ours),
         ..StartThread::new(&spec.model, cwd, ApprovalPolicy::Never)
     };
     turn_off_mcp_servers(&mut params.config, config);
+    match spec.ability {
+        Some(Ability::Search) => {
+            params.config["web_search"] = config.search_mode().unwrap_or("disabled").into();
+            params.config["features.standalone_web_search"] = true.into();
+        }
+        Some(Ability::Draw) => params.config["features.image_generation"] = true.into(),
+        None => {}
+    }
     params
 }
 
 /// What an event shows Codex to have or do by itself, if anything. Such a turn must stop.
-pub fn breach(notice: &Notice) -> Option<Text> {
+pub fn breach(notice: &Notice, ability: Option<Ability>) -> Option<Text> {
     use Action::{AgentMessage, DynamicToolCall, HookPrompt, Reasoning, UserMessage};
     match notice {
         Notice::ItemStarted(ItemNotice { item }) => match item.action.value {
             UserMessage | AgentMessage { .. } | Reasoning { .. } | DynamicToolCall | HookPrompt => {
                 None
             }
+            Action::WebSearch { .. } if ability == Some(Ability::Search) => None,
+            Action::ImageGeneration { .. } if ability == Some(Ability::Draw) => None,
             _ => Some(text!("breach-action", kind = item.action.tag)),
         },
         Notice::HookStarted(HookStarted { run }) => {
@@ -164,8 +205,9 @@ pub fn breach(notice: &Notice) -> Option<Text> {
         Notice::McpServerStarted(_) => Some(text!("breach-mcp")),
         Notice::RawItem(RawItemNotice { item }) => match &item.value {
             RawItem::AdditionalTools { tools } => {
+                let allowed = ability.map_or(NAMESPACE, |it| it.tool().0);
                 let tool =
-                    tools.iter().find(|it| it.kind != "namespace" || it.label() != NAMESPACE)?;
+                    tools.iter().find(|it| it.kind != "namespace" || it.label() != allowed)?;
                 Some(text!("breach-tool", tool = tool.label()))
             }
             RawItem::Other if item.tag.ends_with("_call") => {
@@ -188,7 +230,7 @@ mod tests {
             let params = serde_json::value::to_raw_value(&json!({"item": item})).unwrap();
             let event = Undecoded { id: None, method: method.into(), params }.decode().unwrap();
             let Event::Notice(notice) = event else { panic!() };
-            breach(&notice).map(|what| what.to_string())
+            breach(&notice, None).map(|what| what.to_string())
         };
         let raw = |item| breach("rawResponseItem/completed", item);
         let started = |kind| {

@@ -4,23 +4,30 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use tokio::sync::broadcast::Receiver;
-use tokio::sync::broadcast::error::RecvError;
 
 use super::lease::Lease;
 use super::messages::events::{Event, Undecoded};
 use super::messages::requests::{
-    Credential, LoginAccountResponse, Logout, ReadAccount, ReadRateLimits, StartLogin, UsageWindow,
+    Credential, GetAccountResponse, LoginAccountResponse, Logout, ReadAccount, ReadRateLimits,
+    StartLogin,
 };
+use super::quota::Quota;
+use super::trouble::{of_request, plain_words};
 use crate::codex::server::messages::events::Notice;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Trouble};
+use crate::sys::sync::next_of;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Account {
     SignedOut,
+    /// The login was revoked, or has run out.
+    Expired,
+    #[serde(rename_all = "camelCase")]
     Chatgpt {
         email: Option<String>,
         plan: String,
+        plan_name: String,
     },
     ApiKey,
     /// The user's own model provider, which needs no OpenAI login.
@@ -47,10 +54,13 @@ pub struct Login {
 
 /// With a ChatGPT login, newer versions of Codex ask the backend and fail if it is out of reach.
 pub async fn status(server: &Lease) -> Result<Account> {
-    let reply = server.request(ReadAccount {}).await.map_err(about_the_account)?;
+    let reply = match server.request(ReadAccount { refresh_token: false }).await {
+        Err(error) if is_about_the_credential(&error) => return Ok(Account::Expired),
+        reply => reply.map_err(about_the_account)?,
+    };
     Ok(match reply.account {
         Some(Credential::Chatgpt { email, plan_type }) => {
-            Account::Chatgpt { email, plan: plan_type }
+            Account::Chatgpt { email, plan_name: plan_name(&plan_type), plan: plan_type }
         }
         Some(Credential::ApiKey) => Account::ApiKey,
         None if reply.requires_openai_auth => Account::SignedOut,
@@ -76,10 +86,51 @@ pub async fn logout(server: &Lease) -> Result<()> {
     server.request(Logout).await.map(drop).map_err(about_the_account)
 }
 
-/// The plan's usage windows, shortest first. Codex refuses this without a ChatGPT login.
-pub async fn rate_limits(server: &Lease) -> Result<Vec<UsageWindow>> {
-    let limits = server.request(ReadRateLimits).await.map_err(about_the_account)?.rate_limits;
-    Ok([limits.primary, limits.secondary].into_iter().flatten().collect())
+/// The account and, for a ChatGPT plan, what it has left.
+pub async fn with_quota(server: &Lease) -> Result<(Account, Result<Quota>)> {
+    let account = status(server).await?;
+    if !matches!(account, Account::Chatgpt { .. }) {
+        return Ok((account, Ok(Quota::default())));
+    }
+    let mut reply = server.request(ReadRateLimits).await;
+    // Codex does not refresh its token for this request.
+    if reply.as_ref().is_err_and(is_about_the_credential) {
+        reply = match server.request(ReadAccount { refresh_token: true }).await {
+            Ok(GetAccountResponse { account: None, .. }) => reply,
+            _ => server.request(ReadRateLimits).await,
+        };
+    }
+    Ok(match reply {
+        Err(error) if is_about_the_credential(&error) => (Account::Expired, Ok(Quota::default())),
+        reply => (account, reply.map(Quota::from).map_err(about_the_account)),
+    })
+}
+
+/// The name that OpenAI sells the plan under; empty if Codex does not know it.
+fn plan_name(id: &str) -> String {
+    let capitalized = |word: &str| word.get(..1).map(|first| first.to_uppercase() + &word[1..]);
+    match id {
+        "unknown" => "",
+        "prolite" => "Pro Lite",
+        "promax" => "Pro Max",
+        "finserv" => "Financial Services",
+        "hc_consumption" => "Healthcare",
+        _ if id == "team" || id.starts_with("self_serve_business") => "Business",
+        _ if id == "business" || id.starts_with("ent") => "Enterprise",
+        _ => return Vec::from_iter(id.split('_').filter_map(capitalized)).join(" "),
+    }
+    .into()
+}
+
+fn is_about_the_credential(error: &Error) -> bool {
+    let Error::CodexRefused { said } = error else { return false };
+    matches!(of_request("", None, said), Error::Turn { trouble: Trouble::BadCredential, .. })
+}
+
+impl Account {
+    pub fn needs_login(&self) -> bool {
+        matches!(self, Self::SignedOut | Self::Expired)
+    }
 }
 
 impl Login {
@@ -87,11 +138,7 @@ impl Login {
     pub async fn wait(&mut self) -> Result<()> {
         let Some(Prompt { id, .. }) = &self.prompt else { return Ok(()) };
         loop {
-            let event = match self.events.recv().await {
-                Ok(event) => event,
-                Err(RecvError::Lagged(_)) => continue,
-                Err(RecvError::Closed) => return Err(Error::CodexExited { said: None }),
-            };
+            let event = next_of(&mut self.events).await.ok_or(Error::CodexExited { said: None })?;
             if let Event::Notice(Notice::LoginCompleted(end)) = event.decode()?
                 && end.login_id.as_ref() == Some(id)
             {
@@ -109,7 +156,7 @@ impl Login {
 /// Codex's refusals here are about the account or the network, not about the installation.
 fn about_the_account(error: Error) -> Error {
     match error {
-        Error::CodexRefused { said } => Error::AccountRefused { said },
+        Error::CodexRefused { said } => Error::AccountRefused { said: plain_words(&said) },
         other => other,
     }
 }
@@ -117,9 +164,9 @@ fn about_the_account(error: Error) -> Error {
 fn about_signing_in(error: Error) -> Error {
     match error {
         Error::CodexRefused { said } if said.contains("error sending request") => {
-            Error::SignInUnreachable { said }
+            Error::SignInUnreachable { said: plain_words(&said) }
         }
-        Error::CodexRefused { said } => Error::SignInFailed { said },
+        Error::CodexRefused { said } => Error::SignInFailed { said: plain_words(&said) },
         other => other,
     }
 }

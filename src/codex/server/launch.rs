@@ -6,8 +6,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
+use hyper_util::client::proxy::matcher::Matcher;
+
+use super::{home, network};
 use crate::config::settings::Settings;
 use crate::error::{Error, Result};
+use crate::store::accounts::Accounts;
+use crate::store::paths::Store;
 use crate::sys::process;
 use crate::sys::process::{End, Finished, TREE};
 
@@ -16,6 +21,8 @@ use crate::sys::process::{End, Finished, TREE};
 pub struct Launch {
     pub program: PathBuf,
     pub env: BTreeMap<String, String>,
+    /// The names in `env` that only pass the system's proxy on.
+    pub from_system: Vec<String>,
     /// `KEY=TOML` pairs that outrank the user's `config.toml`.
     pub overrides: Vec<String>,
     /// For the app-server only: `codex debug models` refuses a name that it does not know.
@@ -28,20 +35,38 @@ pub struct Launch {
 
 impl Launch {
     /// `installed` is the Codex that the installer chose; the setting `command` outranks it.
-    pub fn new(installed: &Path, settings: &Settings) -> Result<Self> {
+    pub fn new(store: &Store, installed: &Path, settings: &Settings) -> Result<Self> {
         let program = match &settings.command {
             Some(command) => find_command(command)?,
             None => installed.to_owned(),
         };
         let mut env = settings.env.clone();
         if let Some(proxy) = &settings.proxy {
-            add_proxy(&mut env, proxy);
+            network::add_proxy(&mut env, proxy);
         }
-        let provider = settings.model_provider.iter().map(|id| text_override("model_provider", id));
+        let users_home = home_by(&env);
+        let system = network::of_system_proxy(&env, &users_home, &Matcher::from_system());
+        env.extend(system.clone());
+        if let Some(name) = &settings.account
+            && let Some(own) = Accounts::read(store)?.find(Some(name))?.home(store)
+        {
+            home::mirror(&users_home, &own)?;
+            env.insert("CODEX_HOME".into(), own.to_string_lossy().into());
+        }
+        let method = settings.login.method.map(|it| serde_json::json!(it));
+        let chosen = [
+            ("model_provider", settings.model_provider.as_deref()),
+            ("forced_login_method", method.as_ref().and_then(|it| it.as_str())),
+            ("forced_chatgpt_workspace_id", settings.login.workspace.as_deref()),
+        ];
         Ok(Self {
             program,
             env,
-            overrides: provider.collect(),
+            from_system: system.into_keys().collect(),
+            overrides: chosen
+                .into_iter()
+                .filter_map(|(key, text)| Some(text_override(key, text?)))
+                .collect(),
             disabled_features: settings.disabled_features.clone(),
             login: None,
             handshake_timeout: settings.handshake_timeout(),
@@ -51,13 +76,12 @@ impl Launch {
 
     /// Codex's home folder.
     pub fn home(&self) -> PathBuf {
-        let chosen = self.variable("CODEX_HOME").map(PathBuf::from);
-        chosen.unwrap_or_else(|| dirs::home_dir().unwrap_or_default().join(".codex"))
+        home_by(&self.env)
     }
 
     /// A variable of Codex's environment, unless it is empty.
     pub fn variable(&self, name: &str) -> Option<String> {
-        self.env.get(name).cloned().or_else(|| env::var(name).ok()).filter(|it| !it.is_empty())
+        network::variable(&self.env, name)
     }
 
     /// Where Codex keeps a login, unless it uses the system's keyring. Never open it.
@@ -94,6 +118,11 @@ impl Launch {
     }
 }
 
+fn home_by(env: &BTreeMap<String, String>) -> PathBuf {
+    let chosen = network::variable(env, "CODEX_HOME").map(PathBuf::from);
+    chosen.unwrap_or_else(|| dirs::home_dir().unwrap_or_default().join(".codex"))
+}
+
 /// For `-c`, since `--disable` ends Codex when it does not know the name.
 pub fn feature_off(name: &str) -> String {
     format!("features.{name}=false")
@@ -106,17 +135,6 @@ pub fn text_override(key: &str, text: &str) -> String {
 /// Our own overrides as one table, in the shape that `config/read` gives.
 pub fn table_of(overrides: &[&str]) -> serde_json::Value {
     toml::from_str(&overrides.join("\n")).expect("our overrides are TOML")
-}
-
-fn add_proxy(env: &mut BTreeMap<String, String>, proxy: &str) {
-    let names = ["HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY"];
-    for name in names.into_iter().flat_map(|name| [name.to_owned(), name.to_lowercase()]) {
-        env.insert(name, proxy.to_owned());
-    }
-    let is_set = |name| env.contains_key(name) || env::var_os(name).is_some();
-    if !is_set("NO_PROXY") && !is_set("no_proxy") {
-        env.insert("NO_PROXY".into(), "localhost,127.0.0.1,::1".into());
-    }
 }
 
 /// An App started from the Dock or the Start menu has a short PATH, hence the usual folders.

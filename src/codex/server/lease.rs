@@ -32,7 +32,7 @@ struct Process {
     timeout: Duration,
     version: String,
     home: PathBuf,
-    login_checked: OnceCell<()>,
+    login: OnceCell<Option<GetAccountResponse>>,
     admitted: OnceCell<()>,
     last_released: Mutex<Instant>,
 }
@@ -58,7 +58,7 @@ impl Lease {
             timeout,
             version: reply.user_agent.split(['/', ' ']).nth(1).unwrap_or_default().into(),
             home: reply.codex_home,
-            login_checked: OnceCell::new(),
+            login: OnceCell::new(),
             admitted: OnceCell::new(),
             last_released: Instant::now().into(),
         })))
@@ -95,16 +95,21 @@ impl Lease {
 
     /// Signed out, Codex would send the prompt anyway and then report a connection problem.
     pub async fn require_login(&self) -> Result<()> {
-        let check = async || {
-            // With a ChatGPT login this may call the backend and fail. Only a clear "no" counts.
-            match self.0.pipes.request(ReadAccount {}, Duration::from_secs(2)).await {
-                Ok(GetAccountResponse { account: None, requires_openai_auth: true }) => {
-                    Err(Error::SignedOut)
-                }
-                _ => Ok(()),
+        match self.login().await {
+            Some(GetAccountResponse { account: None, requires_openai_auth: true }) => {
+                Err(Error::SignedOut)
             }
+            _ => Ok(()),
+        }
+    }
+
+    /// The login that this process began with. With ChatGPT this may call the backend and fail.
+    pub async fn login(&self) -> Option<&GetAccountResponse> {
+        let read = async || {
+            let request = ReadAccount { refresh_token: false };
+            self.0.pipes.request(request, Duration::from_secs(2)).await.ok()
         };
-        self.0.login_checked.get_or_try_init(check).await.copied()
+        self.0.login.get_or_init(read).await.as_ref()
     }
 
     /// Awaits `check` until it has passed once for this process. Only a new one can be a new binary.

@@ -64,7 +64,7 @@ pub async fn identify(store: &Store, pool: &Pool, launch: &Launch) -> String {
             Err(_) => files,
         },
     };
-    files::digest(&(connection, user))
+    files::digest(&(connection, user, home, &launch.overrides))
 }
 
 /// The values that `config.toml` has for `keys`, or all of its text if that is not TOML.
@@ -113,7 +113,7 @@ async fn chatgpt_user(server: &Lease) -> Result<Option<String>> {
                 .map(|it| files::digest(&(it.email, it.user_id, it.selected_workspace_account_id))))
         }
         Err(Error::CodexRefused { .. }) => {
-            let account = server.request(ReadAccount {}).await?.account;
+            let account = server.request(ReadAccount { refresh_token: false }).await?.account;
             Ok(account
                 .filter(|it| matches!(it, Credential::Chatgpt { .. }))
                 .map(|it| files::digest(&it)))

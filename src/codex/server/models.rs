@@ -2,36 +2,109 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::lease::Lease;
-use super::messages::requests::{ListCatalog, ListedModel};
-use crate::config::settings::{ModelSetting, Settings};
+use super::messages::requests::{Credential, GetAccountResponse, ListCatalog, ListedModel};
+use super::preferences::Preferences;
+use super::user_config::UserConfig;
+use crate::config::settings::{ContextWindow, ModelSetting, Settings};
 use crate::error::Result;
 use crate::wire::model::{Effort, Model};
 
-/// Asks Codex for its list. `configured` is the `model` of the user's `config.toml`.
-pub async fn list(
-    server: &Lease,
-    windows: &BTreeMap<String, u64>,
-    configured: Option<&str>,
-) -> Result<Vec<Model>> {
-    let (mut models, mut cursor) = (Vec::new(), None);
-    loop {
-        let page = server.request(ListCatalog { include_hidden: true, cursor }).await?;
-        models.extend(page.data.into_iter().map(|entry| from_entry(entry, windows)));
-        cursor = page.next_cursor;
-        if cursor.is_none() {
-            return Ok(with_default(models, configured));
-        }
-    }
+/// What Codex offers this user.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Offer {
+    pub models: Vec<Model>,
+    /// By model. The patched catalog hides them from Codex.
+    pub windows: BTreeMap<String, Window>,
+    pub preferences: Preferences,
+    pub can_search: bool,
+    pub can_draw: bool,
 }
 
-/// Applies the settings `models` and `model` to the discovered list.
-pub fn apply_settings(discovered: &[Model], settings: &Settings) -> Vec<Model> {
-    let models = match &settings.models {
-        Some(list) => list.iter().map(|setting| from_setting(setting, discovered)).collect(),
-        None => discovered.to_vec(),
-    };
-    with_default(models, settings.model.as_deref())
+/// A model's context window, in tokens.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Window {
+    pub usual: u64,
+    pub largest: u64,
+    /// Codex keeps the rest for the reply.
+    pub usable_percent: u64,
+}
+
+/// What Codex assumes for a model that its catalog lacks.
+const USUAL_PERCENT: u64 = 95;
+
+impl Offer {
+    /// `windows` are those of the catalog that `server` was started with.
+    pub async fn ask(
+        server: &Lease,
+        config: &UserConfig,
+        windows: BTreeMap<String, Window>,
+    ) -> Result<Self> {
+        let (mut models, mut cursor) = (Vec::new(), None);
+        loop {
+            let page = server.request(ListCatalog { include_hidden: true, cursor }).await?;
+            models.extend(page.data.into_iter().map(from_entry));
+            cursor = page.next_cursor;
+            if cursor.is_none() {
+                break;
+            }
+        }
+        // `modelProvider/capabilities/read` says yes for every provider, so these are the conditions
+        // under which Codex really has the tools. A login that cannot be read now may well do.
+        let has_paid_plan = match server.login().await {
+            Some(GetAccountResponse {
+                account: Some(Credential::Chatgpt { plan_type, .. }),
+                ..
+            }) => plan_type != "free",
+            known => known.is_none(),
+        };
+        Ok(Self {
+            models: with_default(models, config.preferences.model.as_deref()),
+            windows,
+            preferences: config.preferences.clone(),
+            can_search: config.is_openai && config.search_mode().is_some(),
+            can_draw: config.is_openai && has_paid_plan && !config.preferences.forbids_images,
+        })
+    }
+
+    /// The list as the user's configuration and our settings shape it, the default first.
+    pub fn listed(&self, settings: &Settings) -> Vec<Model> {
+        let find = |id: &str| self.model(id, settings);
+        let models = match &settings.models {
+            Some(list) => list.iter().map(|it| from_setting(it, find(&it.id))).collect(),
+            None => self.models.iter().map(|it| find(&it.id)).collect::<Vec<_>>(),
+        };
+        let unlisted =
+            settings.model.as_deref().filter(|id| models.iter().all(|it| it.id != *id)).map(find);
+        with_default(models.into_iter().chain(unlisted).collect(), settings.model.as_deref())
+    }
+
+    /// Any model, listed by Codex or not, with the effort and the window that are in force.
+    pub fn model(&self, id: &str, settings: &Settings) -> Model {
+        let known = self.models.iter().find(|model| model.id == id);
+        let mut model = known.cloned().unwrap_or_else(|| Model::unlisted(id));
+        let is_possible =
+            |id: &String| model.efforts.is_empty() || model.efforts.iter().any(|it| it.id == *id);
+        model.default_effort =
+            self.preferences.effort.clone().filter(is_possible).or(model.default_effort);
+        let percent = self.windows.get(id).map_or(USUAL_PERCENT, |it| it.usable_percent);
+        let usable = |tokens: u64| tokens.saturating_mul(percent) / 100;
+        model.context_window = self.window(id, settings.context_window).map(usable);
+        model
+    }
+
+    /// The whole window, as Codex's `model_context_window` counts it.
+    pub fn window(&self, id: &str, setting: ContextWindow) -> Option<u64> {
+        let known = self.windows.get(id);
+        let wanted = match setting {
+            ContextWindow::Tokens(tokens) => Some(tokens),
+            ContextWindow::Max if known.is_some() => Some(u64::MAX),
+            _ => self.preferences.context_window,
+        };
+        known.map_or(wanted, |it| Some(wanted.map_or(it.usual, |tokens| tokens.min(it.largest))))
+    }
 }
 
 /// Leaves exactly one default, first in the list. A custom provider may serve a model that Codex
@@ -49,12 +122,12 @@ fn with_default(mut models: Vec<Model>, wanted: Option<&str>) -> Vec<Model> {
     [Model { is_default: true, hidden: false, ..default }].into_iter().chain(others).collect()
 }
 
-fn from_entry(entry: ListedModel, windows: &BTreeMap<String, u64>) -> Model {
+fn from_entry(entry: ListedModel) -> Model {
     let efforts = entry.supported_reasoning_efforts.into_iter();
     let fast =
         entry.service_tiers.into_iter().find(|tier| tier.id == "priority" || tier.name == "Fast");
     Model {
-        context_window: windows.get(&entry.model).copied(),
+        context_window: None,
         id: entry.model,
         name: entry.display_name,
         description: entry.description,
@@ -69,9 +142,7 @@ fn from_entry(entry: ListedModel, windows: &BTreeMap<String, u64>) -> Model {
     }
 }
 
-fn from_setting(setting: &ModelSetting, discovered: &[Model]) -> Model {
-    let known = discovered.iter().find(|model| model.id == setting.id);
-    let known = known.cloned().unwrap_or_else(|| Model::unlisted(&setting.id));
+fn from_setting(setting: &ModelSetting, known: Model) -> Model {
     let setting = setting.clone();
     let effort = |id| Effort { id, description: String::new() };
     Model {

@@ -11,22 +11,26 @@ use std::time::Duration;
 
 use backon::{ConstantBuilder, Retryable};
 use fs_err as fs;
-use tokio::sync::watch;
+use tokio::sync::{broadcast, watch};
 use tracing::trace;
 
 use super::launch::{Launch, feature_off};
 use super::lease::Lease;
+use super::messages::events::Undecoded;
 use super::pipes::Connection;
 use crate::error::{Error, Result};
 use crate::sys::files::Stamp;
 use crate::sys::observer::Observer;
 use crate::sys::runtime;
+use crate::sys::sync::next_of;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     Contained,
+    /// Contained too, for threads that search or draw.
+    Side,
     Native,
-    /// Only for the account, while neither of the others can answer for it.
+    /// Only for the account, while none of the others can answer for it.
     Account,
 }
 
@@ -39,12 +43,25 @@ pub struct Outfit {
     pub unwanted: &'static [&'static str],
 }
 
-#[derive(Default)]
 pub struct Pool {
     /// By role. A slot is locked while its process starts.
-    slots: [tokio::sync::Mutex<Option<Current>>; 3],
+    slots: [tokio::sync::Mutex<Option<Current>>; 4],
     /// Each running process holds a receiver, so this knows when none is left.
     stop: watch::Sender<()>,
+    news: broadcast::Sender<News>,
+}
+
+/// A notification that belongs to no thread, with the login of the process that sent it.
+pub type News = (Option<String>, Arc<Undecoded>);
+
+impl Default for Pool {
+    fn default() -> Self {
+        Self {
+            slots: Default::default(),
+            stop: Default::default(),
+            news: broadcast::Sender::new(64),
+        }
+    }
 }
 
 struct Current {
@@ -80,6 +97,13 @@ impl Pool {
         *slot = None;
         let login_file = Stamp::of(&launch.login_file());
         let server = self.start_apart(launch, &outfit).await?;
+        let (mut own, all, login) =
+            (server.notifications(), self.news.clone(), launch.login.clone());
+        tokio::spawn(async move {
+            while let Some(event) = next_of(&mut own).await {
+                let _ = all.send((login.clone(), event));
+            }
+        });
         *slot = Some(Current {
             server: server.clone(),
             launch: launch.clone(),
@@ -120,6 +144,10 @@ impl Pool {
         // Codex 0.147 loses a race when several start at once on a new home.
         let lost_race = |error: &Error| matches!(error, Error::CodexExited { said: Some(said) } if said.contains("sqlite"));
         start.retry(ConstantBuilder::new().with_delay(Duration::ZERO)).when(lost_race).await
+    }
+
+    pub fn news(&self) -> broadcast::Receiver<News> {
+        self.news.subscribe()
     }
 
     /// Whether new threads still go to this process.

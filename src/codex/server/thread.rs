@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::value::RawValue;
 use tokio::sync::mpsc;
-use tokio::task::JoinHandle;
+use tokio::task::{JoinHandle, JoinSet};
 
 use super::lease::Lease;
 use super::messages::events::{Answer, Event, RequestId, Undecoded};
@@ -12,6 +12,7 @@ use super::messages::turn::{
     Unsubscribe,
 };
 use super::router;
+use super::user_config::UserConfig;
 use crate::codex::server::messages::events::Notice;
 use crate::error::{Error, Result};
 
@@ -21,6 +22,10 @@ pub struct Thread {
     events: mpsc::Receiver<Undecoded>,
     turn: Turn,
     runs_commands: bool,
+    /// Its provider understands tools in a namespace.
+    pub takes_namespaces: bool,
+    /// Gives a failure that Codex would not report. It is dropped when the model is first heard.
+    watch: JoinSet<Option<Error>>,
 }
 
 /// Stops one turn, and its thread's commands, from outside the task that reads the thread.
@@ -40,13 +45,21 @@ enum Turn {
 }
 
 impl Thread {
-    pub async fn start(server: &Lease, params: StartThread) -> Result<Self> {
-        let server = server.clone();
+    pub async fn start(server: &Lease, params: StartThread, config: &UserConfig) -> Result<Self> {
+        let (server, takes_namespaces) = (server.clone(), config.is_openai);
         // As a task, so that a thread which arrives after a cancel is still dropped and unloaded.
         let starting = tokio::spawn(async move {
             let id = server.request(params).await?.thread.id;
             let events = server.router().subscribe(&id);
-            Ok(Self { server, id, events, turn: Turn::Idle, runs_commands: false })
+            Ok(Self {
+                server,
+                id,
+                events,
+                turn: Turn::Idle,
+                runs_commands: false,
+                takes_namespaces,
+                watch: JoinSet::new(),
+            })
         });
         starting.await.unwrap_or(Err(Error::CodexExited { said: None }))
     }
@@ -105,12 +118,29 @@ impl Thread {
         self.runs_commands = true;
     }
 
+    /// Makes [`Self::next`] fail if `watch` gives an error before the model has been heard.
+    pub fn watch_until_heard(
+        &mut self,
+        watch: impl Future<Output = Option<Error>> + Send + 'static,
+    ) {
+        self.watch.spawn(watch);
+    }
+
     /// The thread's next event. A request among them must be answered or declined.
     pub async fn next(&mut self) -> Result<Event> {
-        let event =
-            self.events.recv().await.ok_or_else(|| self.server.router().why_cut_off())?.decode()?;
-        if matches!(event, Event::Notice(Notice::TurnCompleted(_))) {
-            self.turn = Turn::Idle;
+        let received = tokio::select! {
+            biased;
+            received = self.events.recv() => received,
+            Some(Ok(Some(failure))) = self.watch.join_next() => return Err(failure),
+        };
+        let event = received.ok_or_else(|| self.server.router().why_cut_off())?.decode()?;
+        if let Event::Notice(notice) = &event {
+            if matches!(notice, Notice::TurnCompleted(_)) {
+                self.turn = Turn::Idle;
+            }
+            if !self.watch.is_empty() && notice.is_from_the_model() {
+                self.watch = JoinSet::new();
+            }
         }
         Ok(event)
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::iter::successors;
 use std::path::{Path, PathBuf};
 
+use reqwest::Url;
 use serde_json::{Map, Value, json};
 
 use super::lease::Lease;
@@ -13,6 +14,7 @@ use super::messages::config::{
     Config, ConfigLayer, LayerSource, ReadConfig, ReadRequirements, Requirements, WorkspaceWrite,
 };
 use super::messages::turn::StartThread;
+use super::preferences::Preferences;
 use crate::error::Result;
 
 const BUILT_IN_PROVIDER: &str = "openai";
@@ -23,9 +25,13 @@ pub const UNELEVATED_SANDBOX: &str = "unelevated";
 
 /// `config/read` returns secrets in clear, so nothing but these fields outlives the call.
 pub struct UserConfig {
-    pub model: Option<String>,
+    pub preferences: Preferences,
     pub provider: String,
-
+    /// Codex takes the provider for OpenAI's own, with all of its kinds of tools.
+    pub is_openai: bool,
+    /// The variable that the provider's key is read from.
+    pub env_key: Option<String>,
+    uses_websockets: bool,
     /// Otherwise the login is, or may come to be, in the system's keyring.
     pub keeps_login_in_file: bool,
     pub mcp_servers: Vec<String>,
@@ -65,15 +71,23 @@ impl UserConfig {
 
     fn new(config: Config, layers: &[ConfigLayer], requirements: Requirements) -> Self {
         let denied_reads = denied_reads(&config);
+        let preferences = Preferences::new(&config, layers);
         let provider = config.model_provider.unwrap_or_else(|| BUILT_IN_PROVIDER.into());
+        let is_built_in = provider == BUILT_IN_PROVIDER;
+        let custom = config
+            .model_providers
+            .and_then(|mut all| all.remove(&provider))
+            .filter(|_| !is_built_in)
+            .unwrap_or_default();
         let policy = config.shell_environment_policy.unwrap_or_default();
         let features = config.features.unwrap_or_default();
         let older_switches = ["experimental_windows_sandbox", "elevated_windows_sandbox"];
         Self {
-            model: config.model,
-            custom_base_url: config
-                .model_providers
-                .and_then(|mut all| all.remove(&provider)?.base_url),
+            preferences,
+            is_openai: is_built_in || custom.name.as_deref() == Some("OpenAI"),
+            uses_websockets: is_built_in || custom.supports_websockets == Some(true),
+            env_key: custom.env_key,
+            custom_base_url: custom.base_url,
             provider,
             keeps_login_in_file: config.cli_auth_credentials_store.is_none_or(|it| it == "file"),
             mcp_servers: config.mcp_servers.unwrap_or_default().into_keys().collect(),
@@ -110,6 +124,22 @@ impl UserConfig {
             true => self.openai_base_url.as_deref().or(Some(usual)),
             false => self.custom_base_url.as_deref(),
         }
+    }
+
+    /// Where a thread opens its WebSocket, if it does.
+    pub fn websocket_address(&self, has_api_key: bool) -> Option<Url> {
+        let mut url =
+            Url::parse(self.endpoint(has_api_key).filter(|_| self.uses_websockets)?).ok()?;
+        url.path_segments_mut().ok()?.pop_if_empty().push("responses");
+        Some(url)
+    }
+
+    /// The most current kind of web search that the user and their administrator allow.
+    pub fn search_mode(&self) -> Option<&str> {
+        let allowed = &self.managed.requirements.allowed_web_search_modes;
+        let wanted = self.preferences.search.as_deref().unwrap_or("live");
+        let mode = [wanted, "cached"].into_iter().find(|mode| managed::allows(allowed, mode));
+        mode.filter(|_| wanted != "disabled")
     }
 
     /// Sets `thread/start` parameters so that the thread never tries a WebSocket.

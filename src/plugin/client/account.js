@@ -5,6 +5,7 @@ import { isSignedIn, useAction, useResource } from './data.js'
 import { usePage } from './page.js'
 
 const LOGIN_POLL_MS = 1000
+const TURN_POLL_MS = 10_000
 const LONGEST_WAIT_MS = 3_600_000
 
 /**
@@ -18,14 +19,21 @@ function timeToChange({ login, quota }) {
   return Math.min(LONGEST_WAIT_MS, ...waits.filter((wait) => wait > 0)) + 5000
 }
 
-/** @param {unknown[]} [inputs] */
-export function useAccount(inputs) {
+/**
+ * Beside a conversation, the quota that its responses have brought will do.
+ * @param {{running: boolean}} [conversation]
+ */
+export function useAccount(conversation) {
   const { data } = usePage()
-  const account = useResource(data.account, inputs)
+  const account = useResource(data.account, [conversation?.running], {
+    recent: Boolean(conversation),
+  })
   useEffect(() => {
     if (!account.value) return
-    const timer = setTimeout(data.account.load, timeToChange(account.value))
-    return () => clearTimeout(timer)
+    const timers = [setTimeout(() => data.account.load(), timeToChange(account.value))]
+    if (conversation?.running)
+      timers.push(setTimeout(() => data.account.load({ recent: true }), TURN_POLL_MS))
+    return () => timers.forEach(clearTimeout)
   }, [account])
   return account
 }
@@ -56,9 +64,10 @@ async function openWhenKnown(address) {
 }
 
 /** @param {{account: Account}} props */
-export function SignIn({ account: { login, loginFailure } }) {
+export function SignIn({ account: { identity, login, loginFailure } }) {
   const { data, t } = usePage()
   const { run, busy, failure } = useAction()
+  const { method: only, workspace } = useResource(data.settings).value?.login ?? {}
   /** @param {'browser' | 'device'} method */
   async function start(method) {
     const account = await data.call('login.start', { method })
@@ -69,12 +78,14 @@ export function SignIn({ account: { login, loginFailure } }) {
   const byCode = () => run(() => start('device'))
   const cancel = () => run(async () => data.account.set(await data.call('login.cancel')))
 
+  const title = t(identity.kind === 'expired' ? 'login-expired' : 'login-title')
+  if (only === 'api') return h(Row, { title, detail: t('login-only-key') })
   if (!login) {
     return h(
       Row,
       {
-        title: t('login-title'),
-        detail: t('login-detail'),
+        title,
+        detail: workspace ? t('login-only-workspace', { workspace }) : t('login-detail'),
         failure: failure ?? loginFailure,
       },
       h(Action, { busy, primary: true, onClick: byBrowser }, t('login-browser')),
@@ -103,6 +114,7 @@ export function SignIn({ account: { login, loginFailure } }) {
 export function AccountRow({ account: { value: account, failure: unread } }) {
   const { data, t } = usePage()
   const { run, busy, failure } = useAction()
+  const { value: roster } = useResource(data.accounts)
   if (!account) return h(Row, { title: t(unread ? 'account-unknown' : 'loading'), failure: unread })
   if (!isSignedIn(account)) return h(SignIn, { account })
   const { identity } = account
@@ -110,13 +122,16 @@ export function AccountRow({ account: { value: account, failure: unread } }) {
     return h(Row, { title: t('account-custom'), detail: t('account-custom-detail') })
 
   const chatGpt = identity.kind === 'chatgpt' ? identity : undefined
-  const plan = chatGpt?.plan?.replace(/^./, (first) => first.toUpperCase()) ?? ''
+  const isShared = roster?.accounts.every(({ inUse, shared }) => inUse === shared)
+
   const signOut = () => run(async () => data.account.set(await data.call('logout')))
   return h(
     Row,
     {
       title: chatGpt?.email ?? t(chatGpt ? 'account-signedIn' : 'account-key'),
-      detail: `${chatGpt ? `ChatGPT ${plan} · ` : ''}${t('account-shared')}`,
+      detail: [chatGpt && `ChatGPT ${chatGpt.planName}`.trim(), isShared && t('account-shared')]
+        .filter(Boolean)
+        .join(' · '),
       failure: failure ?? unread,
     },
     h(Action, { busy, onClick: signOut }, t('account-signOut')),

@@ -8,6 +8,7 @@ const ICONS = {
   codex: 'M8 1.5 13.6 4.75v6.5L8 14.5l-5.6-3.25v-6.5ZM5.4 6.2 7 8 5.4 9.8M8.6 9.9h2.1',
   mode: 'm2 4.5 1.5 1.5L6 3.25M8.5 4.75H14M2 10.75l1.5 1.5L6 9.5M8.5 11H14',
   fast: 'M9 1.75 3.5 9h4L7 14.25 12.5 7h-4Z',
+  image: 'M2.25 3.25h11.5v9.5H2.25ZM2.5 11l3.25-3.25 2.75 2.75 1.75-1.75 3.25 3.25M10.5 5.9h.01',
   lock: 'M3.75 7.25h8.5v6h-8.5ZM5.5 7.25V5.25a2.5 2.5 0 0 1 5 0v2',
   chevron: 'm4.5 6.5 3.5 3.5 3.5-3.5',
 }
@@ -31,10 +32,17 @@ export function Track() {
 
 /**
  * @param {{label: string, on: boolean, onChange(on: boolean): void, disabled?: boolean,
- *   title?: string, children?: Child}} props
+ *   busy?: boolean, title?: string, children?: Child}} props
  */
-export function Switch({ label, on, onChange, disabled, title, children }) {
-  const state = { role: 'switch', 'aria-checked': on, 'aria-label': label, disabled, title }
+export function Switch({ label, on, onChange, disabled, busy, title, children }) {
+  const state = {
+    role: 'switch',
+    'aria-checked': on,
+    'aria-label': label,
+    'aria-busy': busy,
+    disabled,
+    title,
+  }
   return h(
     'button',
     { ...state, type: 'button', className: 'dcx-switch', onClick: () => onChange(!on) },

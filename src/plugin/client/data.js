@@ -1,6 +1,6 @@
 // What the page knows of the host half. DSH pushes no plugin's own events, so views ask again when
 // they appear and when the window regains focus.
-import { useEffect, useRef, useState, useSyncExternalStore } from 'react'
+import { useEffect, useMemo, useRef, useState, useSyncExternalStore } from 'react'
 import { post } from './generations.js'
 import { usePage } from './page.js'
 
@@ -25,9 +25,10 @@ export function createData(ctx) {
     call,
     state: createResource(() => call('state')),
     account: createResource(
-      () => call('account'),
+      (params) => call('account', params),
       (account) => isSignedIn(account),
     ),
+    accounts: createResource(() => call('accounts', { action: 'list' })),
     models: createResource(() => call('models')),
     settings: createResource(() => call('settings')),
     health: createResource(
@@ -40,7 +41,7 @@ export function createData(ctx) {
 
 /**
  * @template Value
- * @param {() => Promise<Value>} fetchValue
+ * @param {(params?: object) => Promise<Value>} fetchValue
  * @param {(value: Value) => boolean} [keeps] Whether a value is too costly to ask for on each focus.
  * @returns {Resource<Value>}
  */
@@ -66,10 +67,11 @@ function createResource(fetchValue, keeps) {
     for (const listener of listeners) listener()
   }
 
-  async function load() {
+  /** @param {object} [params] */
+  async function load(params) {
     const turn = ++asked
     try {
-      publish(turn, { value: await fetchValue() })
+      publish(turn, { value: await fetchValue(params) })
     } catch (error) {
       publish(turn, { value: snapshot.value, failure: asFailure(error) })
     }
@@ -105,10 +107,11 @@ function asFailure(error) {
  * @template Value
  * @param {Resource<Value>} resource
  * @param {unknown[]} [inputs]
+ * @param {object} [params] For all but the loads on focus.
  */
-export function useResource(resource, inputs = []) {
+export function useResource(resource, inputs = [], params) {
   useEffect(() => {
-    void resource.load()
+    void resource.load(params)
     const reload = () => resource.freshen()
     window.addEventListener('focus', reload)
     return () => window.removeEventListener('focus', reload)
@@ -146,8 +149,9 @@ export function useAction({ overtakes = false } = {}) {
 export function useSetting(key) {
   const { data } = usePage()
   const { value } = useSyncExternalStore(data.settings.subscribe, data.settings.getSnapshot)
-  const { run, failure } = useAction()
+  const { run, busy, failure } = useAction()
   return {
+    busy,
     value: value?.values[key] ?? null,
     locked: value?.locked.includes(key) ?? false,
     failure,
@@ -159,5 +163,23 @@ export function useSetting(key) {
 
 /** @param {Account} account */
 export function isSignedIn({ identity }) {
-  return identity.kind !== 'signed-out'
+  return identity.kind !== 'signed-out' && identity.kind !== 'expired'
+}
+
+/**
+ * A conversation's Fast switch, and what it starts at. With an empty `sessionId`, only the latter.
+ * @param {string} sessionId
+ * @param {unknown[]} inputs What the start depends on.
+ */
+export function useFast(sessionId, inputs) {
+  const { data } = usePage()
+  const resource = useMemo(
+    () => createResource(() => data.call('fast', { sessionId })),
+    [sessionId],
+  )
+  const { value } = useResource(resource, [resource, ...inputs])
+  const { run, failure } = useAction()
+  /** @param {boolean} on */
+  const set = (on) => run(async () => resource.set(await data.call('fast', { sessionId, on })))
+  return { ...value, failure, set }
 }

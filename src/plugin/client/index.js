@@ -5,8 +5,9 @@ import { createData } from './data.js'
 import { SETTINGS_SLOTS, onHostEvents } from './generations.js'
 import { ModeControl } from './mode.js'
 import { ModelsRow } from './models-row.js'
-import { NOTICE_NODE, Notice, noticeDefinition } from './notice.js'
+import { notice, substitute } from './notice.js'
 import { PACKAGE, PageContext } from './page.js'
+import { DrawingRow, picture } from './picture.js'
 import { SessionBar } from './session-bar.js'
 import { SettingsPage } from './settings-page.js'
 import { STYLES } from './styles.js'
@@ -35,7 +36,8 @@ export const plugin = {
     ctx.on('locale/change', () => void data.state.load())
     // DSH announces these for a new default model, and the host half for a new login or list.
     onHostEvents(ctx, ['llm/adapters-updated', 'settings/document-updated'], () => {
-      for (const resource of [data.state, data.account, data.models]) resource.refresh()
+      for (const resource of [data.state, data.account, data.accounts, data.models, data.settings])
+        resource.refresh()
     })
 
     /**
@@ -59,10 +61,14 @@ export const plugin = {
     )
     const card = { name: 'settings.models.provider-card', key: ROW }
     ctx.slots.inject(card.name, () => register(card, ModelsRow))
-    const notice = { name: 'conversation.chat.node', key: NOTICE_NODE }
+    const drawing = { name: 'tool.call.toolview', key: 'generate_image' }
+    ctx.slots.inject(drawing.name, () => register(drawing, DrawingRow))
     ctx.inject(['uiConversation'], (scope) => {
-      scope.uiConversation.events.register(noticeDefinition)
-      scope.slots.inject(notice.name, () => register(notice, Notice))
+      for (const { definition, View } of [notice, substitute, picture]) {
+        const slot = { name: 'conversation.chat.node', key: definition.kind }
+        scope.uiConversation.events.register(definition)
+        scope.slots.inject(slot.name, () => register(slot, View))
+      }
     })
   },
 }

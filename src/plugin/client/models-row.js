@@ -32,7 +32,7 @@ function ModelsAccount() {
     Fragment,
     null,
     h(AccountRow, { account }),
-    h('div', { className: 'dcx-quotas' }, h(QuotaMeters, { windows: account.value?.quota })),
+    h('div', { className: 'dcx-quotas' }, h(QuotaMeters, { account: account.value })),
     navigation && h('button', link, t('models-settings')),
   )
 }

@@ -1,40 +1,32 @@
-// The row in Chat for a turn that we have continued. DSH 0.2 hides a plugin's messages there.
+// Our one-line notices in Chat.
 import { createElement as h } from 'react'
+import { chatNode } from './chat-node.js'
 import { Icon } from './controls.js'
-import { PACKAGE } from './page.js'
+import { PACKAGE, usePage } from './page.js'
 
-export const NOTICE_NODE = `${PACKAGE}-notice`
+const ROW = { className: 'dcx dcx-notice', role: 'note' }
 
-/** @type {NodeDefinition<{seq: number, summary: string}>} */
-export const noticeDefinition = {
-  kind: NOTICE_NODE,
-  target: 'chat',
-  match({ type, data }) {
+/** A turn that we have continued. DSH 0.2 hides a plugin's messages in Chat. */
+export const notice = chatNode(
+  'notice',
+  'input',
+  ({ type, data }) => {
     // A log that DSH 0.1 began names the plugin in a field of its own.
-    const { kind, plugin } = (type === 'user/message' && data.source) || {}
-    const isOurs = kind === `plugin:${PACKAGE}` || plugin === PACKAGE
-    return isOurs ? { id: data.id, role: 'start' } : null
+    const { kind, plugin, summary } = (type === 'user/message' && data.source) || {}
+    return kind === `plugin:${PACKAGE}` || plugin === PACKAGE ? { summary } : undefined
   },
-  start: (_context, { event }) => ({ seq: event.seq, summary: event.data.source.summary }),
-  update: ({ state }) => state,
-  buildViewNode: ({ key, id, state, start }) =>
-    state
-      ? {
-          key,
-          id,
-          kind: NOTICE_NODE,
-          target: 'chat',
-          anchorSeq: state.seq,
-          location: start?.location ?? { kind: 'unresolved' },
-          visibility: 'visible',
-          groupTree: 'input',
-          data: state,
-        }
-      : null,
-}
+  ({ node }) => h('div', ROW, h(Icon, { name: 'mode' }), node.data.summary),
+)
 
-/** @param {{node: {data: {summary: string}}}} props */
-export function Notice({ node }) {
-  const row = { className: 'dcx dcx-notice', role: 'note' }
-  return h('div', row, h(Icon, { name: 'mode' }), node.data.summary)
-}
+/** A reply that the backend made with another model than the one asked for. */
+export const substitute = chatNode(
+  'substitute',
+  'turn',
+  ({ type, data }) =>
+    type === 'assistant/message'
+      ? data.message.source?.replayState?.response?.substitute
+      : undefined,
+  function Substitute({ node }) {
+    return h('div', ROW, h(Icon, { name: 'codex' }), usePage().t('substitute', node.data))
+  },
+)

@@ -27,11 +27,13 @@ function formatReset(seconds, language) {
 }
 
 /** @param {{quota: QuotaWindow}} props */
-function QuotaMeter({ quota: { usedPercent, windowDurationMins: minutes, resetsAt } }) {
+function QuotaMeter({ quota: { bucket, usedPercent, windowDurationMins: minutes, resetsAt } }) {
   const { ctx, t } = usePage()
   const language = ctx.locale.getLocale().active
   const left = Math.min(100, Math.max(0, Math.round(100 - usedPercent)))
-  const name = minutes ? formatDuration(minutes, language) : t('quota-title')
+  const name =
+    [bucket, minutes && formatDuration(minutes, language)].filter(Boolean).join(' · ') ||
+    t('quota-title')
   const reset = resetsAt ? t('quota-resets', { time: formatReset(resetsAt, language) }) : ''
   const meter = {
     role: 'meter',
@@ -50,7 +52,50 @@ function QuotaMeter({ quota: { usedPercent, windowDurationMins: minutes, resetsA
   )
 }
 
-/** @param {{windows: QuotaWindow[] | undefined}} props */
-export function QuotaMeters({ windows = [] }) {
-  return windows.map((quota, key) => h(QuotaMeter, { key, quota }))
+/**
+ * With `model`, only the buckets that it draws on.
+ * @param {{account: Account | undefined, model?: Pick<Model, 'id' | 'name'>}} props
+ */
+export function QuotaMeters({ account, model }) {
+  const { ctx, t } = usePage()
+  const { quota = [], credits, spendLimit, stop } = account ?? {}
+  const names = [model?.id, model?.name].map((name) => name?.toLowerCase())
+  const windows = quota.filter(
+    (it) =>
+      !model || !it.bucket || it.model === model.id || names.includes(it.bucket.toLowerCase()),
+  )
+  // Beside the composer, credits matter only once they are what is spent.
+  const showsCredits =
+    credits && (!model || windows.length === 0 || windows.some((it) => it.usedPercent >= 100))
+  /** @type {(amount: string, unit?: string | null) => string} */
+  const format = (amount, unit) =>
+    Number(amount).toLocaleString(
+      ctx.locale.getLocale().active,
+      unit === 'usd' ? { style: 'currency', currency: 'USD' } : {},
+    )
+  if (spendLimit) {
+    const { used, limit, unit, remainingPercent, resetsAt } = spendLimit
+    const bucket = t('quota-spend', { used: format(used, unit), limit: format(limit, unit) })
+    windows.push({
+      bucket,
+      usedPercent: 100 - remainingPercent,
+      windowDurationMins: null,
+      resetsAt,
+    })
+  }
+  const balance = credits?.unlimited
+    ? t('credits-unlimited')
+    : credits?.balance
+      ? t('credits-left', { balance: format(credits.balance) })
+      : t('credits-some')
+  return [
+    windows.map((window, key) => h(QuotaMeter, { key, quota: window })),
+    showsCredits && h('div', { key: 'credits', className: 'dcx-quota-note' }, balance),
+    stop && h('div', { key: 'stop', className: 'dcx-quota-note dcx-problem' }, t(`quota-${stop}`)),
+  ]
+}
+
+/** @param {Account} account */
+export function hasLimits({ quota, credits, spendLimit, stop }) {
+  return quota.length > 0 || Boolean(credits || spendLimit || stop)
 }

@@ -2,7 +2,7 @@
 import { Fragment, createElement as h } from 'react'
 import { SignIn, identityKey, useAccount } from './account.js'
 import { Icon, Problem, Switch } from './controls.js'
-import { isSignedIn, useAction, useResource, useSetting } from './data.js'
+import { isSignedIn, useAction, useFast, useResource, useSetting } from './data.js'
 import { useRoute } from './generations.js'
 import { usePage } from './page.js'
 import { QuotaMeters } from './quota.js'
@@ -55,7 +55,7 @@ export function SessionBar(props) {
       'data-blank': session.blank,
     },
     lead,
-    route && type !== 'default' && h(CodexStatus, { route, running: session.running }),
+    route && type !== 'default' && h(CodexStatus, { sessionId, route, running: session.running }),
     session.blank && h(Problem, { failure }),
   )
 }
@@ -103,36 +103,41 @@ function TypePicker({ type, offered, busy, choose }) {
 
 /**
  * A turn spends quota and may find the login gone, so both are read again around each one.
- * @param {{route: Route, running: boolean}} props
+ * @param {{sessionId: string, route: Route, running: boolean}} props
  */
-function CodexStatus({ route, running }) {
+function CodexStatus({ sessionId, route, running }) {
   const { data, t } = usePage()
-  const { value: account, failure: unread } = useAccount([running])
+  const { value: account, failure: unread } = useAccount({ running })
   const models = useResource(data.models, [identityKey(account)])
   const settings = useResource(data.settings)
-  const fast = useSetting('fast')
+  const { locked } = useSetting('fast')
+  const fast = useFast(sessionId, [settings.value, models.value])
   if (account && !isSignedIn(account))
     return h('div', { className: 'dcx-card' }, h(SignIn, { account }))
 
-  const offersFast = models.value?.some(({ id, fast }) => id === route.model && fast)
+  const model = models.value?.find(({ id }) => id === route.model)
   const fastSwitch = h(
     Switch,
     {
       label: t('fast-title'),
-      title: t(fast.locked ? 'locked' : 'fast-detail'),
-      on: fast.value === true,
-      disabled: fast.locked,
+      title: t(locked ? 'locked' : 'fast-conversation'),
+      on: ((locked ? null : fast.own) ?? fast.usual) === true,
+      disabled: locked,
       onChange: fast.set,
     },
     h(Icon, { name: 'fast' }),
     h('span', { className: 'dcx-caption' }, t('fast-title')),
-    fast.locked && h(Icon, { name: 'lock', size: 12 }),
+    locked && h(Icon, { name: 'lock', size: 12 }),
   )
   return h(
     Fragment,
     null,
-    h('div', { className: 'dcx-meters' }, h(QuotaMeters, { windows: account?.quota })),
-    offersFast && settings.value && fastSwitch,
+    h(
+      'div',
+      { className: 'dcx-meters' },
+      h(QuotaMeters, { account, model: model ?? { id: route.model, name: route.model } }),
+    ),
+    model?.fast && settings.value && fast.usual !== undefined && fastSwitch,
     h(Problem, { failure: fast.failure ?? (account ? null : unread) }),
   )
 }

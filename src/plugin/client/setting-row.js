@@ -7,17 +7,17 @@ import { usePage } from './page.js'
 /**
  * A switch, or with `options` a choice. `describe` names a value that only a file can set.
  * @param {{name: string, title: string, detail: string, options?: [SettingValue, string][],
- *   describe?(value: SettingValue): string}} props
+ *   describe?(value: SettingValue): string, usual?: boolean}} props `usual` is a switch's state while unset.
  */
-export function SettingRow({ name, title, detail, options, describe = String }) {
-  const { value, locked, failure, set } = useSetting(name)
+export function SettingRow({ name, title, detail, options, describe = String, usual = false }) {
+  const { value, locked, busy, failure, set } = useSetting(name)
   const control = { label: title, disabled: locked, onChange: set }
   return h(
     Row,
     { title, detail: [detail, locked && h(LockNote, { key: 'lock' })], failure },
     options
       ? h(Select, { ...control, value, options, unlisted: describe(value) })
-      : h(Switch, { ...control, on: value === true }),
+      : h(Switch, { ...control, busy, on: (value ?? usual) === true }),
   )
 }
 

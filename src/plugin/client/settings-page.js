@@ -3,21 +3,23 @@ import { createElement as h } from 'react'
 import { Pill } from '@deepseek-ai/dsh-client-ui-primitives'
 import { AboutSection } from './about.js'
 import { AccountRow, identityKey, useAccount } from './account.js'
+import { AccountList } from './accounts.js'
 import { Action, Icon, Row, Section, Switch } from './controls.js'
-import { useAction, useResource } from './data.js'
+import { useAction, useFast, useResource, useSetting } from './data.js'
 import { useMode } from './mode.js'
 import { usePage } from './page.js'
-import { QuotaMeters, formatDuration } from './quota.js'
+import { QuotaMeters, formatDuration, hasLimits } from './quota.js'
 import { SettingRow } from './setting-row.js'
 
 const MINUTE_MS = 60_000
+const REACHES = /** @type {const} */ (['codex', 'all', 'off'])
 
 export function SettingsPage() {
   const { data, t } = usePage()
   const account = useAccount()
   const identity = identityKey(account.value)
   const settings = useResource(data.settings)
-  const { quota = [], quotaFailure } = account.value ?? {}
+  const { quotaFailure } = account.value ?? {}
   return h(
     'div',
     { className: 'dcx dcx-settings' },
@@ -28,14 +30,15 @@ export function SettingsPage() {
       account.value?.identity.kind === 'chatgpt' &&
         h(Row, {
           title: t('quota-title'),
-          detail:
-            quota.length > 0
-              ? h('div', { className: 'dcx-quotas' }, h(QuotaMeters, { windows: quota }))
-              : !quotaFailure && t('quota-none'),
+          detail: hasLimits(account.value)
+            ? h('div', { className: 'dcx-quotas' }, h(QuotaMeters, { account: account.value }))
+            : !quotaFailure && t('quota-none'),
           failure: quotaFailure,
         }),
+      h(AccountList, null),
     ),
     settings.value && h(ModelSection, { identity }),
+    settings.value && h(ToolSection, null),
     settings.value && h(BehaviourSection, null),
     h(AboutSection, { identity }),
   )
@@ -43,8 +46,17 @@ export function SettingsPage() {
 
 /** @param {{identity: string}} props */
 function ModelSection({ identity }) {
-  const { data, t } = usePage()
-  const { value: models = [], failure: unread } = useResource(data.models, [identity])
+  const { ctx, data, t } = usePage()
+  const chosen = [useSetting('model').value, useSetting('contextWindow').value]
+  const { value: models = [], failure: unread } = useResource(data.models, [identity, ...chosen])
+  const { usual } = useFast('', [models])
+  /** @param {SettingValue} count */
+  const tokens = (count) =>
+    t('context-tokens', { count: Number(count).toLocaleString(ctx.locale.getLocale().active) })
+  const [first] = models
+  const windowNow = first?.contextWindow
+    ? t('context-now', { model: first.name, tokens: tokens(first.contextWindow) })
+    : ''
   const { run, busy, failure } = useAction()
   const refresh = () => run(async () => data.models.set(await data.call('models.refresh')))
   const names = models.map(({ id, name, fast }) =>
@@ -53,6 +65,7 @@ function ModelSection({ identity }) {
   return h(
     Section,
     { title: t('models-title') },
+    h(SettingRow, { name: 'default', title: t('default-title'), detail: t('default-detail') }),
     h(
       Row,
       {
@@ -68,7 +81,39 @@ function ModelSection({ identity }) {
       detail: t('model-detail'),
       options: [[null, t('model-default')], ...models.map(({ id, name }) => option(id, name))],
     }),
-    h(SettingRow, { name: 'fast', title: t('fast-title'), detail: t('fast-detail') }),
+    h(SettingRow, { name: 'fast', title: t('fast-title'), detail: t('fast-detail'), usual }),
+    h(SettingRow, {
+      name: 'contextWindow',
+      title: t('context-title'),
+      detail: `${t('context-detail')} ${windowNow}`.trim(),
+      options: [
+        ['default', t('model-default')],
+        ...[400_000, 600_000].map((count) => option(count, tokens(count))),
+        ['max', t('context-max')],
+      ],
+      describe: tokens,
+    }),
+  )
+}
+
+function ToolSection() {
+  const { t } = usePage()
+  const options = REACHES.map((reach) => option(reach, t(`reach-${reach}`)))
+  return h(
+    Section,
+    { title: t('tools-title') },
+    h(SettingRow, {
+      name: 'search',
+      title: t('search-title'),
+      detail: t('search-detail'),
+      options,
+    }),
+    h(SettingRow, {
+      name: 'images',
+      title: t('images-title'),
+      detail: t('images-detail'),
+      options,
+    }),
   )
 }
 

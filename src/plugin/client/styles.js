@@ -65,6 +65,7 @@ export const STYLES = /* css */ `
 .dcx-quota-bar { width: 28px; height: 4px; overflow: hidden; border-radius: 2px; background: var(--dcx-line); }
 .dcx-quota-bar span { display: block; height: 100%; background: var(--dcx-level); }
 .dcx-quota-name, .dcx-quota-reset { color: var(--dcx-soft); }
+.dcx-quota-note { grid-column: 1 / -1; }
 .dcx-quota-left { color: var(--dcx-text); font-variant-numeric: tabular-nums; }
 
 .dcx-dock {
@@ -121,6 +122,11 @@ export const STYLES = /* css */ `
 }
 
 .dcx-notice { display: flex; align-items: center; gap: 6px; color: var(--dcx-soft); font-size: 13px; line-height: 20px; }
+.dcx-tool { color: var(--dcx-faint); font-size: 14px; line-height: 24px; }
+.dcx-tool summary { display: flex; align-items: center; gap: 6px; white-space: nowrap; cursor: pointer; }
+.dcx-tool summary > :last-child { overflow: hidden; text-overflow: ellipsis; font-size: inherit; }
+.dcx-tool summary > :last-child:not(:empty)::before { content: '·'; margin-right: 6px; }
+.dcx-tool p { margin: 4px 0 0 20px; font-size: 13px; line-height: 20px; overflow-wrap: anywhere; white-space: pre-wrap; }
 .dcx-provider { display: grid; gap: 10px; font-size: 12px; line-height: 18px; container: dcx-settings / inline-size; }
 .dcx-provider .dcx-link { justify-self: start; }
 .dcx-provider .dcx-quotas:empty { display: none; }
@@ -152,6 +158,11 @@ export const STYLES = /* css */ `
 }
 .dcx-settings h3 { margin: 0; font-size: 14px; font-weight: 600; line-height: 22px; }
 .dcx-settings .dcx-row { padding: 14px 0; border-bottom: 1px solid var(--dcx-line); }
+.dcx-entry .dcx-row { padding-left: 16px; }
+.dcx-field {
+  width: 160px; height: 28px; padding: 0 12px; border: 1px solid var(--dcx-line); border-radius: 14px;
+  background: none; color: inherit; font: inherit; font-size: 13px;
+}
 .dcx-settings .dcx-track { --dcx-knob: 16px; }
 .dcx-quotas { display: grid; grid-template-columns: auto minmax(32px, 1fr) auto auto; gap: 6px 12px; }
 .dcx-quotas .dcx-quota-bar { width: auto; height: 6px; border-radius: 3px; }

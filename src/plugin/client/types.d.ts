@@ -79,6 +79,7 @@ interface SlotOptions {
 interface SessionEvent {
   seq: number
   type: string
+  surfaceOp?: unknown
   data: any
 }
 interface NodeDefinition<State> {
@@ -133,6 +134,27 @@ interface SessionProps {
   useProjection(key: 'modelSelection'): { next: Route | null } | undefined
 }
 
+interface ImageReference {
+  attachmentId: string
+  name?: string
+  width: number
+  height: number
+}
+interface NodeProps<Data> {
+  node: { data: Data }
+  loadImage(image: ImageReference): Promise<string>
+  renderFactorySlot(name: string, props: object): Child
+}
+interface ToolProps {
+  block: {
+    argsRaw?: string
+    call?: { argsRaw?: string }
+    isError?: boolean
+    content?: { text?: string }[]
+  }
+  phase: 'preparing' | 'start' | 'result'
+}
+
 type Word = keyof (typeof import('../built/page-words.json'))['en']
 type Translate = (word: Word, holes?: Record<string, string | number>) => string
 interface Page {
@@ -155,7 +177,7 @@ interface Loaded<Value> {
   failure?: Failure
 }
 interface Resource<Value> extends Observable<Loaded<Value>> {
-  load(): Promise<void>
+  load(params?: object): Promise<void>
   /** Loads, if a view shows it. */
   refresh(): void
   /** Loads, unless the value is known to be recent enough. */
@@ -170,14 +192,30 @@ interface PluginState {
 }
 interface Account {
   identity:
-    | { kind: 'signed-out' | 'api-key' | 'provider' }
-    | { kind: 'chatgpt'; email: string | null; plan: string | null }
+    | { kind: 'signed-out' | 'expired' | 'api-key' | 'provider' }
+    | { kind: 'chatgpt'; email: string | null; planName: string }
   quota: QuotaWindow[]
+  credits: { unlimited: boolean; balance: string | null } | null
+  spendLimit: {
+    used: string
+    limit: string
+    unit: string | null
+    remainingPercent: number
+    resetsAt: number
+  } | null
+  stop: 'spend-limit' | 'barred' | null
   quotaFailure: Failure | null
   login: { url: string; userCode: string | null } | null
   loginFailure: Failure | null
 }
+interface Roster {
+  accounts: { name: string; inUse: boolean; shared: boolean }[]
+  locked: boolean
+}
 interface QuotaWindow {
+  /** The name of a bucket other than the general one, and its model. */
+  bucket?: string
+  model?: string
   usedPercent: number
   windowDurationMins: number | null
   /** Seconds since 1970. */
@@ -187,11 +225,13 @@ interface Model {
   id: string
   name: string
   fast: boolean
+  contextWindow: number | null
 }
 type SettingValue = string | number | boolean | null
 interface PageSettings {
   values: Record<string, SettingValue>
   locked: string[]
+  login: { method: 'chatgpt' | 'api' | null; workspace: string | null }
 }
 interface Health {
   versions: { setup: string; codex: string | null }
@@ -210,7 +250,9 @@ interface Replies {
   state: PluginState
   route: Route
   'mode.set': PluginState
+  fast: { own: boolean | null; usual: boolean }
   account: Account
+  accounts: Roster
   'login.start': Account
   'login.cancel': Account
   logout: Account

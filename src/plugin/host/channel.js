@@ -16,6 +16,8 @@ const text = (value) => typeof value === 'string' && value.length <= MAX_TEXT
 const flag = (value) => typeof value === 'boolean'
 /** @type {Rule} */
 const scalar = (value) => value === null || flag(value) || text(value) || Number.isInteger(value)
+/** @type {(rule: Rule) => Rule} */
+const optional = (rule) => (value) => value === undefined || rule(value)
 /** @type {(...choices: unknown[]) => Rule} */
 const oneOf =
   (...choices) =>
@@ -27,7 +29,11 @@ const oneOf =
  * @param {Host} host
  */
 export async function channel(ctx, host) {
-  const { providers, defaultRoute, routeBlank } = createRouter(ctx, host, await host.settings)
+  const { providers, defaultRoute, routeBlank, ready } = createRouter(
+    ctx,
+    host,
+    await host.settings,
+  )
   const state = () => ({
     providers,
     defaultRoute: defaultRoute(),
@@ -40,7 +46,12 @@ export async function channel(ctx, host) {
     // DSH 0.2 keeps its own copy of the list until it is told.
     if (refresh) host.sidecar.emit('models')
     const visible = all.filter(({ hidden }) => !hidden)
-    return visible.map(({ id, name, fastTier }) => ({ id, name: name || id, fast: !!fastTier }))
+    return visible.map(({ id, name, fastTier, contextWindow }) => ({
+      id,
+      name: name || id,
+      fast: !!fastTier,
+      contextWindow,
+    }))
   }
 
   /** @type {(method: string, params?: Record<string, Rule>) => [string, Method]} */
@@ -71,7 +82,22 @@ export async function channel(ctx, host) {
     ],
     ['models', { run: () => models(false) }],
     ['models.refresh', { run: () => models(true) }],
-    bySidecar('account'),
+    [
+      'fast',
+      {
+        params: { sessionId: text, on: optional(flag) },
+        async run({ sessionId, on }) {
+          if (on !== undefined) host.fast.set(sessionId, on)
+          return { own: host.fast.of(sessionId) ?? null, usual: (await host.models.lists()).isFast }
+        },
+      },
+    ],
+    bySidecar('account', { recent: optional(flag) }),
+    bySidecar('accounts', {
+      action: oneOf('list', 'add', 'use', 'rename', 'remove'),
+      name: optional(text),
+      to: optional(text),
+    }),
     bySidecar('login.start', { method: oneOf('browser', 'device') }),
     bySidecar('login.cancel'),
     bySidecar('logout'),
@@ -87,6 +113,7 @@ export async function channel(ctx, host) {
   ctx.inject(['connection'], (scope) =>
     serveChannel(scope, (request) => answer(allowed, host.locale, request)),
   )
+  await ready
 }
 
 /**

@@ -4,68 +4,105 @@
 // So such a choice is kept in our store, and laid over DSH's own for as long as the plugin runs.
 import { hash } from 'node:crypto'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { isDeepStrictEqual } from 'node:util'
 import { refusal } from './failure.js'
+import { override } from './override.js'
 import { stateFile } from './state-file.js'
 
 /** @import { Context, Host, Route } from './types.js' */
 
 const MODEL_ROW = 'agent-default-model'
 const PRESET_ROW = 'agent-preset-registry'
+const ACP_ROW = 'acp'
 
-/** A new session waits for the setting. */
-const SETTING_PATIENCE_MS = 2000
+/** A new session waits this long for the name of Codex's first model. */
+const LIST_PATIENCE_MS = 5000
 
 /**
  * @param {Context} ctx
  * @param {Host} host
  * @param {object} router
- * @param {string | null} router.model The setting "Model for new sessions" at boot.
+ * @param {string} router.provider That of the session route.
  * @param {(route: Route | undefined) => boolean} router.isOurs
  * @param {(route: Route) => boolean} router.isForOneSession Whether a choice leaves the default alone.
  */
-export function defaultModel(ctx, host, { model, isOurs, isForOneSession }) {
+export function defaultModel(ctx, host, { provider, isOurs, isForOneSession }) {
   /** @returns {Route} */
   const current = () => ctx.get('agentDefaultModel')?.currentSelection()
   let stored = current
 
-  async function readSetting() {
-    const before = model
-    const signal = AbortSignal.timeout(SETTING_PATIENCE_MS)
-    model = await host.sidecar.call('settings', {}, { signal }).then(
-      (settings) => settings.model,
-      () => before,
-    )
-    if (model !== before) host.sidecar.emit('models')
+  /** @type {ReturnType<typeof keptChoice> | undefined} Only where a page chooses models. */
+  let choice
+
+  /** Codex's first model, while the setting `default` is on. */
+  const bySetting = () =>
+    host.live.now.default
+      ? { provider, model: host.live.now.model ?? host.models.guessFirst('session') }
+      : undefined
+
+  function inForce() {
+    const route = isOurs(choice?.get()) ? choice?.get() : stored()
+    if (!isOurs(route)) return bySetting() ?? { ...route }
+    // A row written for `headless` means what it says.
+    const model = choice && host.live.now.model
+    return model && model !== route.model ? { provider: route.provider, model } : { ...route }
   }
 
-  // Only where a page chooses models: a row written for `headless` means what it says.
+  async function awaitFirstModel() {
+    if (!host.live.now.default || host.live.now.model) return
+    const listing = host.models.find('session', host.models.guessFirst('session')).catch(() => {})
+    await Promise.race([listing, sleep(LIST_PATIENCE_MS, undefined, { ref: false })])
+  }
+
+  let announced = host.live.now
+  async function follow() {
+    const now = await host.live.refresh()
+    const hasChanged = now.model !== announced.model || now.default !== announced.default
+    announced = now
+    if (hasChanged) return void host.sidecar.emit('models')
+    await awaitFirstModel()
+    if (now.default) ctx.emit('llm/adapters-updated')
+  }
+
+  ctx.inject(['agentDefaultModel'], (scope) => {
+    const service = scope.get('agentDefaultModel')
+    stored = service.currentSelection.bind(service)
+    override(scope, service, 'currentSelection', { value: inForce })
+  })
   ctx.inject(['agentDefaultModel', 'configEditor', 'sessionController'], (scope) => {
     const service = scope.get('agentDefaultModel')
     const save = service.saveSelection.bind(service)
-    stored = service.currentSelection.bind(service)
-    const choice = keptChoice(scope, host, 'model', stored)
-    override(scope, service, 'currentSelection', {
-      value() {
-        const route = isOurs(choice.get()) ? choice.get() : stored()
-        const isOutranked = isOurs(route) && model && model !== route.model
-        return isOutranked ? { provider: route.provider, model } : { ...route }
-      },
+    const kept = keptChoice(scope, host, 'model', () => stored())
+    scope.effect(() => {
+      choice = kept
+      return () => (choice = undefined)
     })
     override(scope, service, 'saveSelection', {
       /** @param {Route} route */
       async value(route) {
         if (isForOneSession(route) || (isOurs(route) && layersOf(scope, MODEL_ROW).isFixed)) return
-        if (choice.set(isOurs(route) ? route : undefined)) host.sidecar.emit('models')
+        // Another provider is then chosen for one session, and DSH's own default stays for later.
+        if (host.live.now.default && !isOurs(route)) return
+        if (kept.set(isOurs(route) ? route : undefined)) host.sidecar.emit('models')
         if (!isOurs(route)) await save(route)
       },
     })
-    scope.on('agent/created', () => (isOurs(current()) ? readSetting() : undefined))
+    scope.on('agent/created', () => (isOurs(current()) ? follow() : undefined))
   })
-  host.sidecar.on('models', readSetting)
+  // ACP ignores DSH's default, and reads its own row for each new session.
+  const acp = [...(ctx.get('loader')?.entries() ?? [])].find((row) => row.options.id === ACP_ROW)
+  if (acp?.fiber?.config && !isOurs(acp.fiber.config)) {
+    const own = { ...acp.fiber.config }
+    for (const key of /** @type {const} */ (['provider', 'model'])) {
+      override(ctx, acp.fiber.config, key, { get: () => (bySetting() ?? own)[key] })
+    }
+  }
+  host.sidecar.on('models', follow)
 
   return {
     current,
+    ready: awaitFirstModel(),
 
     /**
      * DSH's default without Codex. Where the profile itself names Codex, it is the nearest to that.
@@ -126,7 +163,8 @@ export function defaultPreset(ctx, host, id) {
 }
 
 /**
- * A choice of this profile's user. It lapses once the value beneath it is changed in another way.
+ * A choice of this profile's user. It lapses once the value beneath it is changed in another way,
+ * and with the setting `default` if it was made under that.
  * @param {Context} ctx
  * @param {Host} host
  * @param {'model' | 'preset'} name
@@ -137,14 +175,20 @@ function keptChoice(ctx, host, name, beneath) {
   const file = stateFile(join(host.installation.store, 'defaults', `${profile}-${name}.json`))
   let kept = file.read()
   return {
-    get: () => (isDeepStrictEqual(kept.over, beneath()) ? kept.chosen : undefined),
+    get() {
+      const hasLapsed =
+        !isDeepStrictEqual(kept.over, beneath()) || (kept.whileDefault && !host.live.now.default)
+      return hasLapsed ? undefined : kept.chosen
+    },
 
     /**
      * Returns whether that is a change.
      * @param {unknown} chosen
      */
     set(chosen) {
-      const next = chosen ? { chosen, over: beneath() } : {}
+      const next = chosen
+        ? { chosen, over: beneath(), ...(host.live.now.default && { whileDefault: true }) }
+        : {}
       if (isDeepStrictEqual(next, kept)) return false
       file.write(next)
       kept = next
@@ -164,20 +208,4 @@ function layersOf(ctx, id) {
   const { entry, inherited, override = {} } = rows.find((row) => row.entry.options.id === id) ?? {}
   const upToProfile = Object.keys(override).length > 0 ? override : inherited
   return { entry, inherited, isFixed: !isDeepStrictEqual(entry?.options.config, upToProfile) }
-}
-
-/**
- * DSH has no hook for its defaults, so a member of its service is shadowed until `ctx` ends.
- * @param {Context} ctx
- * @param {object} service
- * @param {string} name
- * @param {PropertyDescriptor} member
- */
-function override(ctx, service, name, member) {
-  ctx.effect(() => {
-    const before = Object.getOwnPropertyDescriptor(service, name)
-    Object.defineProperty(service, name, { configurable: true, ...member })
-    return () =>
-      before ? Object.defineProperty(service, name, before) : Reflect.deleteProperty(service, name)
-  })
 }

@@ -4,25 +4,26 @@ import { readFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import { channel } from './channel.js'
 import { withoutProjectVariables } from './environment.js'
+import { fastChoices } from './fast.js'
+import { imageTool } from './image-tool.js'
 import { Locale } from './language.js'
 import { codexMode } from './mode/index.js'
 import { modelsPage, rowSchema } from './models-page.js'
 import { Models } from './models.js'
 import { relayRoute } from './relay/index.js'
+import { webSearch } from './search.js'
 import { sessionRoute } from './session-route.js'
+import { LiveSettings } from './settings.js'
 import { Sidecar } from './sidecar.js'
 
-/** @import { Context, Host, Settings } from './types.js' */
+/** @import { Context, Host } from './types.js' */
 
 export const name = 'dsh-codex-setup'
 export const inject = ['llm']
 export const Config = await rowSchema()
 
 /** @type {((ctx: Context, host: Host) => unknown)[]} */
-const features = [sessionRoute, relayRoute, modelsPage, codexMode, channel]
-
-/** DSH's boot waits for the settings, since they name our provider. */
-const SETTINGS_PATIENCE_MS = 5000
+const features = [sessionRoute, relayRoute, modelsPage, codexMode, channel, webSearch, imageTool]
 
 /**
  * @param {Context} ctx
@@ -37,17 +38,18 @@ export async function apply(ctx, config) {
     const installation = { ...paths, bundle: fileURLToPath(bundle) }
     const sidecar = new Sidecar(installation, config, () => withoutProjectVariables(ctx))
     ctx.effect(() => () => sidecar.close())
-    const settings = sidecar
-      .call('settings', {}, { signal: AbortSignal.timeout(SETTINGS_PATIENCE_MS) })
-      .catch((error) => {
-        warn(error)
-        return settingsWithoutSidecar(config)
-      })
+    const live = new LiveSettings(sidecar, config)
+    const settings = live.read().catch((error) => {
+      warn(error)
+      return live.now
+    })
     /** @type {Host} */
     const host = {
       installation,
       sidecar,
       settings,
+      live,
+      fast: fastChoices(ctx, installation.store),
       models: new Models(sidecar),
       locale: new Locale(installation.store),
     }
@@ -55,22 +57,5 @@ export async function apply(ctx, config) {
     await Promise.all(features.map((feature) => start(feature).catch(warn)))
   } catch (error) {
     warn(error)
-  }
-}
-
-/**
- * Enough to register the providers, so that their sessions are told what is wrong.
- * @param {any} config
- * @returns {Settings}
- */
-function settingsWithoutSidecar(config) {
-  /** @param {string} key */
-  const text = (key) => typeof config?.[key] === 'string' && config[key]
-  return {
-    provider: text('provider') || 'codex-local',
-    preset: text('preset') || 'codex',
-    model: null,
-    retryPolicy: null,
-    relay: { enabled: true, permissionMode: 'inherit' },
   }
 }

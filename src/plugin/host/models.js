@@ -1,13 +1,13 @@
 // The sidecar's model lists, in the shapes that DSH asks for.
 
 /** @import { Sidecar } from './sidecar.js' */
-/** @import { Model, RouteKind } from './types.js' */
+/** @import { Lists, Model, RouteKind } from './types.js' */
 
 /** Stands in while there is no list. The sidecar takes it for whichever model comes first. */
 export const FIRST_MODEL = 'default'
 
 export class Models {
-  /** @type {Record<RouteKind, Model[]> | undefined} */
+  /** @type {Lists | undefined} */
   #known
   #isStale = false
   #sidecar
@@ -25,10 +25,21 @@ export class Models {
    * @returns {Promise<Model[]>}
    */
   async list(kind, params) {
+    return (await this.#ask(params))[kind]
+  }
+
+  /** Both lists and what else Codex offers, with no round trip if nothing has changed. */
+  async lists() {
+    return (!this.#isStale && this.#known) || this.#ask()
+  }
+
+  /** @param {{refresh?: boolean}} [params] */
+  async #ask(params) {
+    /** @type {Lists} */
     const lists = await this.#sidecar.call('models', params)
     this.#known = lists
     this.#isStale = false
-    return lists[kind]
+    return lists
   }
 
   /**

@@ -39,7 +39,7 @@ export function createRouter(ctx, host, settings) {
   let queue = Promise.resolve()
 
   const defaults = defaultModel(ctx, host, {
-    model: settings.model,
+    provider: settings.provider,
     isOurs,
     isForOneSession: (route) => isDeepStrictEqual(route, ownChoice),
   })
@@ -109,7 +109,7 @@ export function createRouter(ctx, host, settings) {
   async function confirmRoute(agent, kind, guess) {
     const [first] = await host.models.list(kind)
     if (!first) throw refusal('no-models')
-    const { model } = await host.sidecar.call('settings')
+    const { model } = await host.live.read()
     return inTurn(() => {
       const route = codexRoute(kind, first.id, model !== null)
       const mayChange = guess.model === FIRST_MODEL || !hasStarted(agent)
@@ -205,6 +205,7 @@ export function createRouter(ctx, host, settings) {
   return {
     providers,
     defaultRoute: defaults.current,
+    ready: defaults.ready,
 
     /**
      * What the picker does. It leaves the session's preset alone.

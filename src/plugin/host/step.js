@@ -26,7 +26,7 @@ const REMEMBERED_CONVERSATIONS = 1024
  * @param {(request: LlmRequest) => RouteCall} describe Says how the route runs a chat step.
  * @returns {(request: LlmRequest) => AsyncIterable<any>}
  */
-export function createStream(ctx, { sidecar, locale }, describe) {
+export function createStream(ctx, { sidecar, locale, fast }, describe) {
   const conversations = new Conversations(REMEMBERED_CONVERSATIONS)
   /** @type {import('./messages.js').Locate} */
   const locate = (image) => imagePath(ctx, image)
@@ -54,6 +54,7 @@ export function createStream(ctx, { sidecar, locale }, describe) {
       conversation,
       model: request.model,
       effort: request.reasoningEffort,
+      fast: fast.of(request.sessionId),
       system,
       tools: [],
       after,

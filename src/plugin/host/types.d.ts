@@ -1,6 +1,8 @@
 // The parts of DSH and of the sidecar's protocol that the host half relies on.
+import type { fastChoices } from './fast.js'
 import type { Locale } from './language.js'
 import type { Models } from './models.js'
+import type { LiveSettings } from './settings.js'
 import type { Sidecar } from './sidecar.js'
 import type { Language } from './words.js'
 
@@ -18,6 +20,7 @@ export interface Context {
   effect(start: () => () => unknown): unknown
   on(event: string, listener: (...args: any[]) => unknown, options?: object): () => void
   emit(event: string): void
+  waterfall(event: string, ...args: unknown[]): Promise<unknown>
 }
 
 /** What the features of the host half share. */
@@ -28,6 +31,8 @@ export interface Host {
   locale: Locale
   /** As they were at boot. Never rejects. */
   settings: Promise<Settings>
+  live: LiveSettings
+  fast: ReturnType<typeof fastChoices>
   /** Codex mode's switch. `set` throws if the state cannot be saved. */
   mode?: { enabled(): boolean; set(on: boolean): void }
 }
@@ -44,10 +49,15 @@ export interface Installation {
 export interface Settings {
   provider: string
   preset: string
+  default: boolean | null
   model: string | null
+  search: Reach
+  images: Reach
   retryPolicy: RetryPolicy | null
   relay: { enabled: boolean; permissionMode: string }
 }
+
+export type Reach = 'codex' | 'all' | 'off'
 
 export interface RetryPolicy {
   mode: 'normal' | 'always'
@@ -57,6 +67,12 @@ export interface RetryPolicy {
 }
 
 export type RouteKind = 'session' | 'relay'
+
+export interface Lists extends Record<RouteKind, Model[]> {
+  isFast: boolean
+  canSearch: boolean
+  canDraw: boolean
+}
 
 export interface Model {
   id: string
@@ -95,7 +111,14 @@ export interface Turn {
   language: Language
   isGoalRound: boolean
   rulesAllowed?: boolean
+  /** How often Codex has repeated a request by itself in this step. */
+  retries: number
   withdrawTools?: () => void
+}
+
+export interface ToolCall {
+  agent: Agent
+  signal: AbortSignal
 }
 
 export interface Session {

@@ -28,6 +28,9 @@ pub struct ConfigReadResponse {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Config {
     pub model: Option<String>,
+    pub model_reasoning_effort: Option<String>,
+    pub model_reasoning_summary: Option<String>,
+    pub service_tier: Option<String>,
     pub model_provider: Option<String>,
     pub model_providers: Option<BTreeMap<String, Provider>>,
     pub openai_base_url: Option<String>,
@@ -44,10 +47,13 @@ pub struct Config {
     pub windows: Option<WindowsConfig>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Provider {
+    pub name: Option<String>,
     pub base_url: Option<String>,
+    pub env_key: Option<String>,
+    pub supports_websockets: Option<bool>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -121,6 +127,7 @@ pub struct Requirements {
     pub allowed_approval_policies: Allowed,
     pub allowed_approvals_reviewers: Allowed,
     pub allowed_model_providers: Allowed,
+    pub allowed_web_search_modes: Allowed,
     pub allowed_windows_sandbox_implementations: Allowed,
     pub feature_requirements: Option<Value>,
     pub model_catalog_json: Option<String>,

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::items::{RawItem, Tagged, ThreadItem};
+use super::items::{Action, RawItem, Tagged, ThreadItem};
+use super::requests::RateLimits;
 use crate::error::{Error, Result};
 /// An enum with a variant for each method that we know.
 macro_rules! by_method {
@@ -32,6 +33,7 @@ macro_rules! by_method {
 
 by_method!(Notice {
     "account/login/completed": LoginCompleted(LoginCompleted),
+    "account/rateLimits/updated": QuotaUpdated(QuotaUpdate),
     "error": Trouble(ErrorNotice),
     "hook/started": HookStarted(HookStarted),
     "item/started": ItemStarted(ItemNotice),
@@ -43,6 +45,7 @@ by_method!(Notice {
     "item/commandExecution/outputDelta": OutputDelta(Delta),
     "item/commandExecution/terminalInteraction": Typed(Typing),
     "mcpServer/startupStatus/updated": McpServerStarted(Bare),
+    "model/rerouted": Rerouted(Rerouted),
     "rawResponseItem/completed": RawItem(RawItemNotice),
     "rawResponse/completed": ResponseCompleted(ResponseCompleted),
     "serverRequest/resolved": RequestResolved(RequestResolved),
@@ -60,6 +63,19 @@ by_method!(Ask {
     "item/permissions/requestApproval": Permissions(PermissionsApproval),
     "mcpServer/elicitation/request": Elicitation(Elicitation),
 });
+
+impl Notice {
+    /// Whether it shows that a response has begun, or that none will.
+    pub fn is_from_the_model(&self) -> bool {
+        match self {
+            Self::ItemStarted(ItemNotice { item }) => {
+                !matches!(item.action.value, Action::UserMessage | Action::HookPrompt)
+            }
+            Self::ResponseCompleted(_) | Self::TurnCompleted(_) => true,
+            _ => false,
+        }
+    }
+}
 
 #[derive(Debug)]
 pub enum Event {
@@ -101,6 +117,22 @@ pub fn unreadable(method: &str, error: &serde_json::Error) -> Error {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Bare {}
+
+/// It holds only what the last response said.
+#[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct QuotaUpdate {
+    pub rate_limits: RateLimits,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Rerouted {
+    pub from_model: String,
+    pub to_model: String,
+}
 
 #[derive(Debug, Clone, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]

@@ -67,6 +67,8 @@ pub enum Action {
     WebSearch {
         query: String,
         action: Option<SearchAction>,
+        /// In the backend's own shapes.
+        results: Option<Vec<Value>>,
     },
     Sleep {
         duration_ms: u64,
@@ -78,6 +80,8 @@ pub enum Action {
         status: Progress,
         revised_prompt: Option<String>,
         saved_path: Option<String>,
+        /// The picture, in base64.
+        result: Option<String>,
     },
     #[serde(other)]
     Other,

@@ -1,5 +1,6 @@
 //! What we ask of Codex, and its replies. A reply has the name that Codex's schema gives it.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::de::DeserializeOwned;
@@ -96,7 +97,9 @@ pub struct InitializeResponse {
 #[derive(Debug, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-pub struct ReadAccount {}
+pub struct ReadAccount {
+    pub refresh_token: bool,
+}
 
 #[derive(Debug, Clone, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -157,14 +160,44 @@ pub struct ReadRateLimits;
 #[serde(rename_all = "camelCase")]
 pub struct GetAccountRateLimitsResponse {
     pub rate_limits: RateLimits,
+    pub rate_limits_by_limit_id: Option<BTreeMap<String, RateLimits>>,
+    pub ordinary_usage_allowed: Option<bool>,
 }
 
 #[derive(Debug, Clone, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct RateLimits {
+    pub limit_id: Option<String>,
+    pub limit_name: Option<String>,
+    pub normal_model_slug: Option<String>,
     pub primary: Option<UsageWindow>,
     pub secondary: Option<UsageWindow>,
+    pub credits: Option<Credits>,
+    pub individual_limit: Option<SpendLimit>,
+    pub spend_control_reached: Option<bool>,
+}
+
+/// What is spent once a window is full.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Credits {
+    pub has_credits: bool,
+    pub unlimited: bool,
+    pub balance: Option<String>,
+}
+
+/// What a workspace lets one member spend.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct SpendLimit {
+    pub used: String,
+    pub limit: String,
+    pub unit: Option<String>,
+    pub remaining_percent: f64,
+    pub resets_at: i64,
 }
 
 /// One period over which a ChatGPT plan limits use.

@@ -61,6 +61,7 @@ impl StartThread {
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum DynamicTool {
     Namespace { name: &'static str, description: &'static str, tools: Vec<ToolSpec> },
+    Function { name: String, description: String, input_schema: Value },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -139,20 +140,13 @@ pub struct StartTurn {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub service_tier: Option<Option<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub summary: Option<Summary>,
+    pub summary: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub approval_policy: Option<ApprovalPolicy>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub approvals_reviewer: Option<ApprovalsReviewer>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sandbox_policy: Option<SandboxPolicy>,
-}
-
-#[derive(Debug, Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "camelCase")]
-pub enum Summary {
-    Auto,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -208,4 +202,19 @@ pub struct EndCommands {
 #[serde(rename_all = "camelCase")]
 pub struct Unsubscribe {
     pub thread_id: String,
+}
+
+/// What is fixed for one Codex turn, which may span many DSH steps.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct TurnOptions {
+    pub effort: Option<String>,
+    pub tier: Option<String>,
+    pub summary: String,
+}
+
+impl StartTurn {
+    #[must_use]
+    pub fn with(self, TurnOptions { effort, tier, summary }: TurnOptions) -> Self {
+        Self { effort, service_tier: Some(tier), summary: Some(summary), ..self }
+    }
 }

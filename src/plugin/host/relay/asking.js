@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto'
 import { steerByNotice } from '../generations.js'
 import { say } from '../words.js'
 
-/** @import { Agent, Context, Turn } from '../types.js' */
+/** @import { Agent, Context, Failure, Turn } from '../types.js' */
 /** @typedef {'command' | 'edit' | 'network' | 'permissions' | 'tool' | 'rules'} Kind */
 /** @typedef {{kind: Kind, subjects: string[], cwd?: string, reason?: string}} Approval */
 /** @typedef {{id: string, question: string}} Question */
@@ -45,6 +45,16 @@ export function asking(ctx, agent, turn, signal) {
     },
 
     questions: ask,
+
+    /**
+     * Gives the words for a request that Codex is about to repeat.
+     * @param {Pick<Failure, 'message' | 'translations'>} cause
+     */
+    retrying: ({ message, translations }) =>
+      say(language, 'turn-retries', {
+        count: ++turn.retries,
+        cause: translations?.[language] ?? message,
+      }),
 
     /** Keeps DSH's turn going after Codex's was stopped. Gives the words for a step that has none. */
     carryOn() {

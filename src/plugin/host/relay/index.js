@@ -59,9 +59,11 @@ export async function relayRoute(ctx, host) {
     const { session } = agent
     const turn = turns.get(session) ?? {
       continues: false,
+      retries: 0,
       language: locale.language(request.messages),
       isGoalRound: isGoalRound(request.messages),
     }
+    turn.retries = 0
     turns.set(session, turn)
     served.add(session)
     const lostBefore = sidecarsLost
@@ -128,7 +130,12 @@ export async function relayRoute(ctx, host) {
   })
   ctx.on(
     'agent/request-error',
-    async ({ failure }, next) => (FINAL_CODES.includes(failure.code) ? undefined : next()),
+    async ({ agent, failure }, next) => {
+      // After Codex's own retries, DSH's would multiply them.
+      const isSpent =
+        turns.get(agent.session)?.retries && failure.code !== 'CONTEXT_WINDOW_EXCEEDED'
+      return isSpent || FINAL_CODES.includes(failure.code) ? undefined : next()
+    },
     { prepend: true },
   )
 }
