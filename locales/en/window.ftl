@@ -67,3 +67,4 @@ window-failed =
 window-cause = Cause: { $cause }
 question-default = Start new sessions on Codex?
 question-default-body = You then need no DeepSeek key. You can change this at any time in the Codex settings in DSH.
+ready-default = New sessions in DSH now start on Codex.

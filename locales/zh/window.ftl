@@ -67,3 +67,4 @@ window-failed =
 window-cause = 原因：{ $cause }
 question-default = 让新会话默认使用 Codex？
 question-default-body = 这样就不需要 DeepSeek 密钥。之后可随时在 DSH 的 Codex 设置中更改。
+ready-default = DSH 的新会话现在默认使用 Codex。

@@ -82,7 +82,9 @@ impl Sidecar {
         let count = models.iter().filter(|model| !model.hidden).count();
         let default = models.into_iter().next();
         let check = match &default {
-            Some(Model { id, .. }) => Check::ok(Link::Models, text!("models-listed", count, id)),
+            Some(Model { id, .. }) => {
+                Check::ok(Link::Models, text!("models-listed", count, model = id))
+            }
             None => Check::problem(Link::Models, text!("models-none"), text!("fix-models")),
         };
         (check, default.map(|model| (model, can_search)))

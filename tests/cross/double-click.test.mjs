@@ -53,7 +53,7 @@ const bundles = () =>
 test('without an App the window says where it looked, in the language of Windows', async () => {
   doubleClick({ LC_ALL: 'zh_CN.UTF-8' })
   const page = await see('no-app-zh', '未找到可用的 DeepSeek Harness', '关闭')
-  assert.match(page, /the registry[^]*选择应用/)
+  assert.match(page, /注册表[^]*选择应用/)
 })
 
 test('the user can point to the App, and another program is not taken for it', async () => {
@@ -75,6 +75,7 @@ test('the window finds the App in the registry, fails, is cancelled, and then in
   registry.intercept = (_, response) => response.writeHead(404).end()
   doubleClick()
   assert.ok((await see('start', 'Use Codex in DeepSeek Harness', 'Install')).includes(app))
+  await see('default', 'Start new sessions on Codex?', 'No')
   assert.match(await see('failure', 'The connection failed'), /Cause: .*404[^]*Fix: /)
   assert.match(windows.read(`${windows.store}\\logs\\window.log`), /Fetching Codex[^]*error: .*404/)
 
@@ -112,6 +113,44 @@ test('the Windows sidecar and Codex are contained and make a tool round trip', a
   // `network` fails here: Wine cannot add the imitation's certificate to the system's.
   const { stdout } = await windows.run(command, ['doctor', '--live'])
   assert.match(stdout, /ok +sidecar[^]*ok +containment[^]*ok +login[^]*ok +live/)
+})
+
+test("Codex's WebSocket goes through the system's proxy", async (t) => {
+  const settings = 'HKCU\\Software\\Microsoft\\Windows\\CurrentVersion\\Internet Settings'
+  const set = async (name, type, value) =>
+    succeeded(
+      await windows.run('reg', ['add', settings, '/f', '/v', name, '/t', type, '/d', value]),
+    )
+  await set('ProxyServer', 'REG_SZ', new URL(backend.proxy).host)
+  await set('ProxyEnable', 'REG_DWORD', '1')
+  t.after(() => set('ProxyEnable', 'REG_DWORD', '0'))
+  // Only the proxy knows this name.
+  backend.configureCodex({ modelServer: 'https://auth.openai.com' })
+  t.after(() => backend.configureCodex())
+  backend.faults = {
+    '/accounts/check': [
+      200,
+      {
+        accounts: [
+          {
+            id: 'workspace',
+            workspace_backend_origin: 'https://auth.openai.com',
+            account_routing_override: 'NO_CONSTRAINT',
+          },
+        ],
+      },
+    ],
+  }
+  t.after(() => (backend.faults = {}))
+  const { stdout } = await windows.run(command, ['doctor', '--live'], {
+    env: { HTTPS_PROXY: undefined, NO_PROXY: undefined },
+  })
+  assert.match(stdout, /ok +live/)
+  assert.ok(
+    backend.requests.some(
+      ({ method, headers }) => method === 'WS' && headers.host === 'auth.openai.com',
+    ),
+  )
 })
 
 test('a run without arguments whose output is read opens no window', async () => {

@@ -104,7 +104,7 @@ asSubscriber((host) => {
     assert.equal((await host.web.ask('account')).identity.kind, 'expired')
     assert.match(
       (await host.world.setup(['doctor'])).stdout,
-      /expired or was revoked\n.*dsh-codex-setup login/,
+      /problem +login .*\n.*dsh-codex-setup login/,
     )
   })
 

@@ -161,10 +161,10 @@ export async function startBackend(world, { signedIn = false } = {}) {
     proxy: proxy.url,
 
     /** Writes `config.toml`, with the same extras as `world.configureCodex`. */
-    configureCodex: ({ top = '', features = '', tables = '' } = {}) =>
+    configureCodex: ({ modelServer = url, top = '', features = '', tables = '' } = {}) =>
       world.write(
         join(world.codexHome, 'config.toml'),
-        `chatgpt_base_url = "${url}/backend-api/"\nopenai_base_url = "${url}/backend-api/codex"\n` +
+        `chatgpt_base_url = "${url}/backend-api/"\nopenai_base_url = "${modelServer}/backend-api/codex"\n` +
           `${top}\n[features]\n${features}\n[analytics]\nenabled = false\n${tables}`,
       ),
 

@@ -71,6 +71,7 @@ test('each message that Rust uses exists and gets its variables, and none is unu
     const messages = catalog(language, FOR_RUST)
     for (const [id, given] of uses) {
       assert.ok(messages.has(id), id)
+      assert.ok(!given.includes('id'), `a variable called id would replace the id of ${id}`)
       assert.deepEqual(
         messages.get(id).variables.filter((name) => !given.includes(name)),
         [],

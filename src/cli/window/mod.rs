@@ -36,6 +36,7 @@ pub fn run(args: &Args, options: &Options) -> Result<Exit> {
         let work = work::Setup {
             store: Store::locate()?,
             asked: options.asked(),
+            default: Default::default(),
             selection: options.selection(),
             log: RunLog::start(),
         };

@@ -34,6 +34,7 @@ pub enum Job {
 pub struct Outcome {
     pub needs_restart: bool,
     pub needs_sign_in: bool,
+    pub is_default: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -119,6 +119,7 @@ fn ready(outcome: Outcome, can_open: bool) -> Content {
     let restart = text!("ready-restart");
     let next = match outcome.needs_sign_in {
         true => text!("ready-sign-in"),
+        false if outcome.is_default => text!("ready-default"),
         false => text!("ready-use"),
     };
     let paragraphs = outcome.needs_restart.then_some(restart).into_iter().chain([next]).collect();

@@ -1,6 +1,7 @@
 //! The window's jobs, done by setup. Each reads the policy anew, so that "Try again" sees a mended one.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use super::flow::Work;
 use super::screen::{Found, FoundDsh, Job, Outcome};
@@ -25,6 +26,8 @@ pub struct Setup {
     pub asked: Asked,
     pub selection: Selection,
     pub log: RunLog,
+    /// The answer about the default, which "Try again" does not ask for again.
+    pub default: OnceLock<Option<bool>>,
 }
 
 impl Setup {
@@ -67,7 +70,11 @@ impl Work for Setup {
         let (mut request, selection) =
             (Request::resolve(&self.store, &self.asked)?, self.selection(app));
         if job == Job::Install {
-            request.offer_default(&selection, observer)?;
+            match self.default.get() {
+                Some(answer) => request.default = *answer,
+                None => request.offer_default(&selection, observer)?,
+            }
+            self.default.get_or_init(|| request.default);
         }
         let codex = || Installed::find(&request, &self.selection);
         match job {
@@ -76,6 +83,7 @@ impl Work for Setup {
                 let report =
                     install::install(&request, &request.targets(&selection)?, mode, observer)?;
                 return Ok(Outcome {
+                    is_default: report.default == Some(true),
                     needs_restart: report.profiles.iter().any(|profile| profile.restart_needed),
                     needs_sign_in: codex().is_ok_and(|codex| codex.needs_login(observer)),
                 });

@@ -95,6 +95,10 @@ fn classify(kind: &str, status: Option<u16>, text: &str) -> Trouble {
     let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
     let (answer, address) = text.split_once(", url: ").unwrap_or((text, ""));
     let cut_by = text.split_once("stream disconnected before completion: ").map(|(_, cause)| cause);
+    // OpenAI answers an outage with a bare 404. On a WebSocket, that comes with no address.
+    let is_from_openai = address.contains("/backend-api/")
+        || address.contains("//api.openai.com/")
+        || (address.is_empty() && text.contains("unexpected status"));
     match (kind, status) {
         ("contextWindowExceeded", _) => Trouble::ContextFull,
         ("usageLimitExceeded" | "sessionBudgetExceeded", _) | (_, Some(402)) => Trouble::Quota,
@@ -114,22 +118,7 @@ fn classify(kind: &str, status: Option<u16>, text: &str) -> Trouble {
         ("modelNotFound", _) => Trouble::NoSuchModel,
         _ if mentions(&["model is not supported", "model_not_found"]) => Trouble::NoSuchModel,
         (_, Some(404)) if answer.contains("model") => Trouble::NoSuchModel,
-        // OpenAI's own servers answer so in an outage.
-        (_, Some(404))
-            if address.contains("/backend-api/") || address.contains("//api.openai.com/") =>
-        {
-            Trouble::Server
-        }
-        (_, Some(404 | 405)) => Trouble::NoEndpoint,
-        ("rateLimitExceeded", _) | (_, Some(429)) => Trouble::RateLimit,
-        _ if mentions(&["rate limit", "rate_limit"]) => Trouble::RateLimit,
-        (
-            "internalServerError"
-            | "serverOverloaded"
-            | "flexUnavailable"
-            | "policyCapacityUnavailable",
-            _,
-        ) => Trouble::Server,
+        (_, Some(404)) if is_from_openai => Trouble::Server,
         (_, Some(500..)) => Trouble::Server,
         (_, Some(408)) => Trouble::Timeout,
         (_, Some(400..)) => Trouble::Other,
@@ -137,6 +126,8 @@ fn classify(kind: &str, status: Option<u16>, text: &str) -> Trouble {
             Trouble::Server
         }
         ("httpConnectionFailed", _) => Trouble::Transport,
+        // Every retry notice is of such a kind, whatever its cause.
+        _ if kind.starts_with("response") && !mentions(&CONNECTION_WORDS) => Trouble::Server,
         _ if kind.starts_with("response") => Trouble::Transport,
         _ if mentions(&["stream disconnected", "error sending request", "connection failed"]) => {
             Trouble::Transport

@@ -41,7 +41,6 @@ export function settings(stage) {
     await shows('Approvals', 'Always refuse')
     assert.deepEqual(stage.saved(), {
       format: 1,
-      fast: false,
       model: 'gpt-slow',
       timeoutMs: 1_800_000,
       relay: { permissionMode: 'never' },

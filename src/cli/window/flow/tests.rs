@@ -115,7 +115,9 @@ fn actions(page: &Page) -> Vec<Action> {
 
 #[test]
 fn a_first_install_signs_in_and_opens_dsh() {
-    let behave = |_: &dyn Observer, _| Ok(Outcome { needs_sign_in: true, needs_restart: false });
+    let behave = |_: &dyn Observer, _| {
+        Ok(Outcome { needs_sign_in: true, needs_restart: false, is_default: false })
+    };
     let machine = Machine { behave, ..Machine::default() };
     let (exit, pages, opened) = machine.press(&[Install, SignIn, OpenDsh]);
     assert_eq!((exit, machine.jobs()), (Exit::Done, vec![Job::Install, Job::SignIn]));
@@ -139,7 +141,9 @@ fn the_buttons_follow_what_is_installed() {
 
 #[test]
 fn a_running_app_is_not_opened_but_asked_to_restart() {
-    let behave = |_: &dyn Observer, _| Ok(Outcome { needs_sign_in: true, needs_restart: true });
+    let behave = |_: &dyn Observer, _| {
+        Ok(Outcome { needs_sign_in: true, needs_restart: true, is_default: false })
+    };
     let (_, pages, _) = Machine { behave, ..Machine::default() }.press(&[Install, Later, Close]);
     assert_eq!(actions(&pages[2]), [Close]);
     assert!(pages[2].body.contains("quit it") && pages[2].body.contains("sign in"));
