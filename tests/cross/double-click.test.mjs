@@ -7,7 +7,7 @@ import { basename, join } from 'node:path'
 import { after, before, test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { cache } from '../support/fixtures.mjs'
-import { call, say } from '../support/model.mjs'
+import { readToken } from '../support/round-trip.mjs'
 import { succeeded, until } from '../support/processes.mjs'
 import { version } from './release.mjs'
 import { built, createWindows, next, onDriveZ, windowsExecutable } from './wine.mjs'
@@ -108,8 +108,7 @@ test('it then signs in through the browser and opens the App', async () => {
 })
 
 test('the Windows sidecar and Codex are contained and make a tool round trip', async () => {
-  windows.model.script = ({ toolResult }) =>
-    toolResult ? say(`It is ${toolResult}`) : call('read_token')
+  windows.model.script = readToken()
   // `network` fails here: Wine cannot add the imitation's certificate to the system's.
   const { stdout } = await windows.run(command, ['doctor', '--live'])
   assert.match(stdout, /ok +sidecar[^]*ok +containment[^]*ok +login[^]*ok +live/)

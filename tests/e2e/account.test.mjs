@@ -55,7 +55,12 @@ for (const [version, args] of [
     const login = await startLogin([...args, '--json'], address)
     await backend.finishBrowserLogin(login.shown)
     const { account } = JSON.parse(succeeded(await login.done).stdout)
-    assert.deepEqual(account, { kind: 'chatgpt', email: 'user@example.com', plan: 'plus' })
+    assert.deepEqual(account, {
+      kind: 'chatgpt',
+      email: 'user@example.com',
+      plan: 'plus',
+      planName: 'Plus',
+    })
     assert.ok(existsSync(authFile))
     assert.deepEqual(await json(['logout', ...args]), {
       format: 1,

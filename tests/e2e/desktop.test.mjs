@@ -30,7 +30,6 @@ for (const [type, tool] of [
   ['Codex (native)', 'exec'],
 ]) {
   test(`a user picks ${type}, and gets back the random value that a tool printed`, async () => {
-    await page.getByText('New Session').first().click()
     await page.getByRole('radio', { name: type, exact: true }).click()
     await send(page, 'Print a random value')
     const answer = await page.getByText(/^The command printed: \w{24}$/).innerText()
@@ -40,5 +39,6 @@ for (const [type, tool] of [
     assert.equal(history.at(-2).name, tool)
     assert.equal(await page.locator('.dcx-backend').innerText(), type)
     assert.deepEqual(page.errors, [])
+    await page.getByText('New Session').first().click()
   })
 }

@@ -7,8 +7,9 @@ import { createApp } from '../support/app.mjs'
 import { startBackend } from '../support/backend.mjs'
 import { codexBinary, dshVersion } from '../support/fixtures.mjs'
 import { serve } from '../support/loopback.mjs'
-import { call, codexConfig, say } from '../support/model.mjs'
+import { codexConfig } from '../support/model.mjs'
 import { succeeded } from '../support/processes.mjs'
+import { readToken } from '../support/round-trip.mjs'
 import { seedCodex } from '../support/seed.mjs'
 import { ours, profileOf, switchOff } from '../support/setup.mjs'
 import { startSidecar } from '../support/sidecar.mjs'
@@ -61,12 +62,15 @@ exec ${codex} "$@"\n`
 }
 
 test('a sound install passes every check, and `--live` makes a round trip', async () => {
-  world.model.script = ({ toolResult }) =>
-    toolResult ? say(`It is ${toolResult}`) : call('read_token')
-  const { stdout } = succeeded(await world.setup(['doctor', '--live']))
+  world.model.script = readToken()
+  const { stdout } = succeeded(
+    await world.setup(['doctor', '--live'], {
+      env: { ...world.env, DEEPSEEK_API_KEY: 'sk-made-up' },
+    }),
+  )
   assert.deepEqual(
     [...stdout.matchAll(/^ {2}(\w+) +(\w+)/gm)].map(([, state, link]) => `${state} ${link}`),
-    'dsh profile bundle settings sidecar codex containment network login models live'
+    'dsh profile bundle settings sidecar codex containment network login models default live search'
       .split(' ')
       .map((link) => `ok ${link}`),
   )
@@ -78,7 +82,7 @@ test('a sound install passes every check, and `--live` makes a round trip', asyn
 })
 
 test('`--live` fails a model that makes the token up; a spent quota is a warning', async () => {
-  world.model.script = ({ toolResult }) => (toolResult ? say('It is 42') : call('read_token'))
+  world.model.script = readToken(() => 'It is 42')
   backend.windows = [{ usedPercent: 100, minutes: 300 }]
   const { faults, live, login } = await doctor('--live')
   backend.windows = []

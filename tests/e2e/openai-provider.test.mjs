@@ -1,6 +1,6 @@
 // The session route on Codex's built-in provider, whose login, retries and WebSocket are its own.
 import assert from 'node:assert/strict'
-import { existsSync } from 'node:fs'
+import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, before, beforeEach, describe, test } from 'node:test'
 import { startBackend } from '../support/backend.mjs'
@@ -42,13 +42,13 @@ for (const version of codexVersions) {
     const configure = (settings) =>
       world.write(join(world.store, 'settings.json'), JSON.stringify({ command, ...settings }))
 
-    // A sidecar remembers a broken WebSocket, so each test has its own.
     beforeEach(async () => {
       const programs = descendants(web.pid)
       for (const { pid } of programs.filter(({ command }) => / bridge$/.test(command))) {
         process.kill(pid, 'SIGKILL')
       }
       await until('the sidecar and Codex to end', () => survivors(programs).length === 0)
+      rmSync(join(world.store, 'cache', 'last-websocket-failure'), { force: true })
       Object.assign(backend, { websocket: 'serve', refusesRefresh: false })
       backend.requests.length = world.model.requests.length = 0
       backend.configureCodex()

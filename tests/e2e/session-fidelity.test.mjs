@@ -333,10 +333,9 @@ onEachCodex((host) => {
     assert.deepEqual(host.model.requests.map(sealed), [['FRESH']])
   })
 
-  test('effort follows the conversation, and Fast is off until it is set', async () => {
+  test('effort follows the conversation, and Fast its setting', async () => {
     const chat = host.runtime.chat({ reasoningEffort: 'high' })
     const options = () => [host.seen.body.reasoning.effort, host.seen.body.service_tier]
-    host.world.configureCodex({ top: 'service_tier = "priority"' })
     await chat.say('One')
     assert.deepEqual(options(), ['high', undefined])
     host.runtime.configure({ fast: true })

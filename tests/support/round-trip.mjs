@@ -1,5 +1,5 @@
 // The main job as a model does it, on whichever route asks: run a command, and repeat its output.
-import { call, say, think } from './model.mjs'
+import { call, passOn, say, think } from './model.mjs'
 
 /** Gives a script for the model. `options` are more arguments for Codex's own tool. */
 export function runAndRepeat(command, options) {
@@ -12,6 +12,12 @@ export function runAndRepeat(command, options) {
     return [think('A shell can do this.'), run]
   }
 }
+
+/** A script for `doctor --live`, which asks for a token and then for a search. */
+export const readToken =
+  (word = (token) => `It is ${token}`) =>
+  (request) =>
+    passOn(request) ?? (request.toolResult ? say(word(request.toolResult)) : call('read_token'))
 
 /** Codex puts a heading before a command's output, and inside `exec` wraps it in JSON. */
 function printed(result) {

@@ -267,7 +267,7 @@ title:t("behaviour-title")},mode.known&&(0,import_react15.createElement)(Row,{ti
 .dcx-settings .dcx-row { padding: 14px 0; border-bottom: 1px solid var(--dcx-line); }
 .dcx-entry .dcx-row { padding-left: 16px; }
 .dcx-field {
-  width: 160px; height: 28px; padding: 0 12px; border: 1px solid var(--dcx-line); border-radius: 14px;
+  width: 160px; height: 28px; padding: 0 12px; border: 1px solid var(--dcx-line); border-radius: 8px;
   background: none; color: inherit; font: inherit; font-size: 13px;
 }
 .dcx-settings .dcx-track { --dcx-knob: 16px; }

@@ -28,10 +28,15 @@ const ANSWERS: [(usize, &str); 6] = [
 ];
 
 /// What the older pin does not have. We use each only if it is there.
-const LACKING_IN_0_147: [&str; 7] = [
+const LACKING_IN_0_147: [&str; 12] = [
     "AccountSessionsResponse is missing",
     "ConfigRequirementsReadResponse.requirements.allowedModelProviders is missing",
     "ConfigRequirementsReadResponse.requirements.modelProvider is missing",
+    "GetAccountRateLimitsResponse.ordinaryUsageAllowed is missing",
+    "GetAccountRateLimitsResponse.rateLimits.individualLimit.unit is missing",
+    "GetAccountRateLimitsResponse.rateLimits.normalModelSlug is missing",
+    "account/rateLimits/updated.rateLimits.individualLimit.unit is missing",
+    "account/rateLimits/updated.rateLimits.normalModelSlug is missing",
     "accountSession/list is missing",
     "item/completed.item:agentMessage.questions is missing",
     "item/started.item:agentMessage.questions is missing",
