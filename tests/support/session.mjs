@@ -50,9 +50,9 @@ export async function kill(processes) {
 export function historyOf(request) {
   const isModelOutput = ({ role, type }) =>
     role === 'assistant' || ['reasoning', 'function_call'].includes(type)
-  // Codex stamps each item with its turn and time, which the model is not shown.
-  return request.history.map(
-    ({ id, internal_chat_message_metadata_passthrough: _stamp, ...item }) =>
-      isModelOutput(item) ? { id, ...item } : item,
-  )
+  return request.history.map(({ id, ...item }) => {
+    // Codex stamps each item with its turn and time.
+    delete item.internal_chat_message_metadata_passthrough
+    return isModelOutput(item) ? { id, ...item } : item
+  })
 }

@@ -13,18 +13,21 @@ const layers = [...rust.get('src/lib.rs').matchAll(/^mod (\w+);/gm)].map(([, nam
 function rustImports(path) {
   const paths = rust.get(path).matchAll(/\b((?:crate|self|super)(?:::\w+)*)(?:::\{([^}]*)\})?/g)
   return [...paths].flatMap(([, start, group = '']) =>
-    group.split(',').flatMap((last) => {
-      const names = moduleOf(path)
-      for (const name of [...start.split('::'), last.trim()]) {
-        if (name === 'crate') names.length = 0
-        else if (name === 'super') names.pop()
-        else if (name && name !== 'self') names.push(name)
-      }
-      // A glob in a module within the file is about that file.
-      if (start === 'super' && !group) return []
-      while (names.length > 0 && !fileOf.has(names.join('::'))) names.pop()
-      return fileOf.get(names.join('::')) ?? []
-    }),
+    group
+      .replace(/,\s*$/, '')
+      .split(',')
+      .flatMap((last) => {
+        const names = moduleOf(path)
+        for (const name of [...start.split('::'), last.trim()]) {
+          if (name === 'crate') names.length = 0
+          else if (name === 'super') names.pop()
+          else if (name && name !== 'self') names.push(name)
+        }
+        // A glob in a module within the file is about that file.
+        if (start === 'super' && !group) return []
+        while (names.length > 0 && !fileOf.has(names.join('::'))) names.pop()
+        return fileOf.get(names.join('::')) ?? []
+      }),
   )
 }
 
