@@ -95,7 +95,7 @@ onEachCodex((host) => {
         /dsh-codex-setup login.*Settings > Models/,
       ],
       [{ status: 400, body: tooOld }, 'CODEX_TOO_OLD', /dsh-codex-setup update/],
-      [http(404, { code: 'model_not_found', message: 'No' }), 'MODEL_NOT_FOUND'],
+      [http(404, { code: 'model_not_found', message: 'No such model' }), 'MODEL_NOT_FOUND'],
       [http(500, {}), 'SERVER'],
       [http(502, {}), 'SERVER'],
       [http(400, { message: 'Something else' }), 'CODEX_ERROR', /Something else/],
