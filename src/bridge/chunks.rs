@@ -1,5 +1,7 @@
 //! Builds the chunks of one DSH step, keeping to DSH's rules for blocks.
 
+use serde_json::Value;
+use serde_json::Map;
 use serde_json::json;
 
 use super::history::replay::Replay;
@@ -17,8 +19,8 @@ pub enum Prose {
 pub struct Chunks {
     ready: Vec<Chunk>,
     blocks: usize,
-    /// The backend has answered with another model than was asked for.
-    pub rerouted: Option<Rerouted>,
+    /// What DSH is to log with the message, in its replay state.
+    kept: Map<String, Value>,
     /// The open block of each kind of prose.
     open: [Option<OpenBlock>; 2],
 }
@@ -51,9 +53,25 @@ impl Chunks {
             Notice::SummaryPartAdded(_) if self.open[Prose::Reasoning as usize].is_some() => {
                 self.delta(Prose::Reasoning, "\n\n")
             }
-            Notice::Rerouted(models) => self.rerouted = Some(models.clone()),
+            Notice::Rerouted(models) => self.note_substitute(models),
             _ => {}
         }
+    }
+
+    /// Has DSH log `value` with the message, unless it is null.
+    pub fn keep(&mut self, key: &str, value: Value) {
+        self.kept.extend((!value.is_null()).then(|| (key.into(), value)));
+    }
+
+    /// The page shows this below the message.
+    pub fn note_substitute(&mut self, Rerouted { from_model, to_model }: &Rerouted) {
+        self.keep("substitute", json!({"asked": from_model, "used": to_model}));
+    }
+
+    /// Closes the open text with nothing in it.
+    pub fn retract(&mut self) {
+        self.open[Prose::Text as usize].iter_mut().for_each(|block| block.text.clear());
+        self.end(Prose::Text, "");
     }
 
     pub fn delta(&mut self, prose: Prose, text: &str) {
@@ -118,9 +136,8 @@ impl Chunks {
             self.ready.push(Chunk::Usage { usage });
         }
         let mut response = json!(replay);
-        // DSH logs this with the message, and the page shows it.
-        if let Some(Rerouted { from_model, to_model }) = self.rerouted.take() {
-            response["substitute"] = json!({"asked": from_model, "used": to_model});
+                for (key, value) in std::mem::take(&mut self.kept) {
+            response[key] = value;
         }
         let replay_state = (!response.is_null()).then_some(ReplayState { response });
         self.ready.push(Chunk::Finish { reason, replay_state });

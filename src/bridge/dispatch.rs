@@ -99,8 +99,7 @@ impl Sidecar {
                 Value::Null
             }
             Method::RelayEnd => {
-                // DSH will not come back for the rest of the turn.
-                relay.threads.take_working(&decode::<About>(&params)?.conversation);
+relay.end_turn(&decode::<About>(&params)?.conversation).await;
                 Value::Null
             }
             Method::UpdateStatus => updates::status(bridge)?,

@@ -3,11 +3,9 @@
 //! Codex runs its tools only for a model, so one small request has the model make the call. The
 //! turn is ended at the result, before the model is asked again.
 
-use std::collections::HashSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
@@ -160,7 +158,7 @@ async fn read(thread: &mut Thread, ability: Ability, silence: Duration) -> Resul
         match notice {
             Notice::ItemCompleted(ItemNotice { item }) => match item.action.value {
                 Action::WebSearch { results: Some(results), .. } => {
-                    let sources = sources_in(&results);
+                    let sources = Source::list(&results);
                     if !sources.is_empty() {
                         return Ok(Outcome::Sources(sources));
                     }
@@ -190,12 +188,7 @@ async fn read(thread: &mut Thread, ability: Ability, silence: Duration) -> Resul
     }
 }
 
-/// Each page once. Results of other kinds, such as the weather, have no address.
-fn sources_in(results: &[Value]) -> Vec<Source> {
-    let mut seen = HashSet::new();
-    let sources = results.iter().filter_map(|result| Source::deserialize(result).ok());
-    sources.filter(|source| seen.insert(source.url.clone())).collect()
-}
+
 
 /// Codex keeps each picture in its home, even for a thread that it does not keep.
 struct Litter {
@@ -223,7 +216,7 @@ impl Drop for Litter {
             (self.brake.take(), tokio::runtime::Handle::try_current())
         {
             runtime.spawn(async move {
-                brake.pull().await;
+                brake.interrupt().await;
                 clear();
             });
         }

@@ -1,5 +1,7 @@
 //! Searches and pictures, which each take a thread of their own.
 
+use serde_json::Value;
+use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
@@ -17,13 +19,22 @@ pub struct Found {
     pub sources: Vec<Source>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Source {
     pub url: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub snippet: Option<String>,
+}
+
+impl Source {
+    /// Each page among a search's results, once. Other kinds, such as the weather, have no address.
+    pub fn list(results: &[Value]) -> Vec<Self> {
+        let mut seen = HashSet::new();
+        let sources = results.iter().filter_map(|result| Self::deserialize(result).ok());
+        sources.filter(|source| seen.insert(source.url.clone())).collect()
+    }
 }
 
 #[derive(Deserialize)]

@@ -124,12 +124,14 @@ for (const version of codexVersions) {
       assert.equal(commits(), 2)
     })
 
-    test("a file change is asked for with its paths, in the user's language", async () => {
+    test("a file change is asked for beside its row, in the user's language", async () => {
       const session = await relay.session('read-only')
       relay.replies(addFile('yes.txt'), addFile('no.txt'))
-      const decide = ({ reason }) => (reason.includes('yes.txt') ? 'allowed-once' : 'rejected')
-      const turn = await relay.prompt(session, '请加两个文件', decide)
-      assert.equal(turn.asked[1].reason, `Codex 请求修改文件：${join(session.cwd, 'no.txt')}`)
+      const answers = ['allowed-once', 'rejected']
+      const turn = await relay.prompt(session, '请加两个文件', () => answers.shift())
+      assert.equal(turn.asked[1].reason, 'Codex 请求修改文件')
+      const record = turn.events.find(({ data }) => data.callId === turn.asked[1].callId)
+      assert.equal(JSON.parse(record.data.arguments).path, 'no.txt')
       assert.ok(existsSync(join(session.cwd, 'yes.txt')))
       assert.ok(!existsSync(join(session.cwd, 'no.txt')))
     })
@@ -154,6 +156,7 @@ for (const version of codexVersions) {
       relay.replies(escalate('touch ../denied'))
       const turn = await relay.prompt(session, 'try it', allow)
       assert.deepEqual([turn.asked, turn.records[0].failed], [[], true])
+      assert.match(turn.records[0].text, /\[denied by the reviewer] Too risky\./)
       assert.ok(!existsSync(join(session.outside, 'denied')))
     })
 

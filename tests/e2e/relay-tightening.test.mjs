@@ -1,11 +1,11 @@
-// On the native route a stricter level binds at once, plan mode writes nothing, and a goal stops.
+// On the native route a stricter level binds at once, and plan mode writes nothing.
 import assert from 'node:assert/strict'
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, before, beforeEach, describe, test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { codexVersions } from '../support/fixtures.mjs'
-import { say, think } from '../support/model.mjs'
+import { think } from '../support/model.mjs'
 import { until } from '../support/processes.mjs'
 import { addFile, custom, escalate, exec, startRelay } from '../support/relay.mjs'
 
@@ -123,23 +123,3 @@ for (const version of codexVersions) {
     })
   })
 }
-
-test('a goal gets one round, and then waits for the user with the reason', async () => {
-  relay.configure(codexVersions[0])
-  const { id } = await relay.session()
-  const seen = relay.replies(say('Working.'))
-  const goal = async () => (await relay.web.projections(id)).goal?.goal
-  for (const [line, rounds] of [
-    ['/goal tidy the project', 1],
-    ['/goal resume', 2],
-  ]) {
-    await relay.web.command(id, line)
-    await until(
-      'the round',
-      async () => seen.length >= rounds && (await goal()).phase === 'blocked',
-    )
-    await sleep(1000)
-    assert.equal(seen.length, rounds)
-  }
-  assert.match((await goal()).blockedReason.message, /cannot mark a goal as done/)
-})

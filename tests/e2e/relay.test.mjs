@@ -64,12 +64,12 @@ for (const version of codexVersions) {
       assert.equal(readFileSync(join(session.cwd, 'count'), 'utf8'), 'once\n')
       const shown = turn.records.map(({ name, text }) => [name, text])
       assert.deepEqual(shown.slice(0, 4), [
-        ['codex_command', 'out\n[exit code: 3]'],
-        ['codex_edit', `add ${join(session.cwd, 'new.txt')}\nnew`],
-        ['codex_plan', '[>] Ship'],
-        ['codex_search', 'left-pad'],
+        ['exec_command', 'out\n[exit code: 3]'],
+        ['apply_patch', 'add new.txt'],
+        ['todo_write', '[>] Ship'],
+        ['web_search', '[done]'],
       ])
-      assert.match(shown[4].join(), /^codex_command,touch: .*\n\[exit code: 1]$/)
+      assert.match(shown[4].join(), /^exec_command,touch: .*\n\[exit code: 1]$/)
       assert.equal(shown.length, 5)
       assert.deepEqual(ofType(turn.events, 'todo/write')[0].data.todos, [
         { content: 'Ship', status: 'in_progress' },
@@ -77,7 +77,7 @@ for (const version of codexVersions) {
       const messages = ofType(turn.events, 'assistant/message').map(({ data }) => data)
       assert.deepEqual(
         messages[0].message.content.map(({ text, name }) => text ?? name),
-        ['Weighing it.', 'On it.', 'codex_command'],
+        ['Weighing it.', 'On it.', 'exec_command'],
       )
       const { inputTokens, cacheReadTokens, outputTokens } = messages.at(-1).usage
       assert.deepEqual([inputTokens, cacheReadTokens, outputTokens], [300, 600, 40])
@@ -86,7 +86,7 @@ for (const version of codexVersions) {
       assert.ok(sent.includes('data:image/') && sent.includes(session.cwd))
       assert.match(seen[0].instructions, /inside DeepSeek Harness/)
       assert.ok(
-        !/todo_write|codex_command|spawn_agent|create_goal|You are (an AI agent|DSH)/.test(sent),
+        !/todo_write|codex_tool|spawn_agent|create_goal|You are (an AI agent|DSH)/.test(sent),
       )
     })
 
@@ -156,6 +156,14 @@ for (const version of codexVersions) {
       const turn = await relay.prompt(await relay.session(), 'ask me', answer)
       assert.deepEqual(turn.asked[0].questions, questions)
       assert.deepEqual(JSON.parse(seen[1].toolResult), { answers: { hue: { answers: ['Blue'] } } })
+      assert.deepEqual(turn.records, [
+        {
+          name: 'request_user_input',
+          args: { questions },
+          text: 'Which one?\nBlue',
+          failed: false,
+        },
+      ])
     })
 
     test('a failure is retried before Codex has acted, and never after', async () => {
@@ -197,15 +205,6 @@ test('the answer to a question that Codex does not wait for arrives as a message
   const seen = relay.replies(native('request_user_input_async', { questions }), exec('sleep 0.5'))
   await relay.prompt(session, 'ask me', () => ({ answers: [{ id: '0', selected: ['Blue'] }] }))
   await until('the answer', () => seen.at(-1).userTexts.includes('Which one?\nBlue'))
-})
-
-test('under a preset that cannot call our tools, activity is written as text', async () => {
-  const { cwd } = await relay.session()
-  const id = await relay.web.createSession({ cwd, agentPreset: 'ptc' })
-  relay.replies(exec('echo "\\`\\`\\`"'))
-  const turn = await relay.prompt({ id }, 'run it')
-  assert.deepEqual(turn.records, [])
-  assert.match(turn.text, /^```\n\$ .*echo.*\n```\n````\n```\n\[exit code: 0]\n````\s*Done\.$/)
 })
 
 test('a record that a hook refuses is written as text, and `env` reaches the command', async () => {

@@ -24,8 +24,8 @@ export const escalate = (cmd) =>
   exec(cmd, { sandbox_permissions: 'require_escalated', justification: 'It has to.' })
 export const custom = (name, input) =>
   output({ type: 'custom_tool_call', name, call_id: `call_${crypto.randomUUID()}`, input })
-export const addFile = (path) =>
-  custom('apply_patch', `*** Begin Patch\n*** Add File: ${path}\n+new\n*** End Patch`)
+export const patch = (body) => custom('apply_patch', `*** Begin Patch\n${body}\n*** End Patch`)
+export const addFile = (path) => patch(`*** Add File: ${path}\n+new`)
 
 /** Each record of a turn, as `{name, args, text, failed}`. */
 export function records(events) {
@@ -65,11 +65,11 @@ export async function startRelay(rows = []) {
       ),
 
     /** A session in a new repository, whose parent folder is outside the sandbox. */
-    async session(level = 'workspace-write') {
+    async session(level = 'workspace-write', options = {}) {
       const outside = mkdtempSync(join(world.home, 'case-'))
       const cwd = join(outside, 'project')
       execFileSync('git', ['init', '-q', cwd], { env: world.env })
-      const id = await relay.web.createSession({ cwd })
+      const id = await relay.web.createSession({ cwd, ...options })
       await relay.web.command(id, `/permission ${level}`)
       return { id, cwd, outside }
     },

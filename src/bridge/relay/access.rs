@@ -1,5 +1,6 @@
 //! What Codex may do in a turn, given the permission mode and the DSH session's own level.
 
+use super::background::LeftRunning;
 use std::path::PathBuf;
 
 use serde::Deserialize;
@@ -22,6 +23,14 @@ pub struct Surroundings {
     pub cards: bool,
     /// The step before, in this DSH turn, left a Codex turn running.
     pub continues: bool,
+    /// DSH has pruned or compacted its history since that step, and sends only what is new.
+    pub rewritten: bool,
+    /// DSH's messages bring the project's `AGENTS.md`.
+    pub has_project_instructions: bool,
+    /// The commands that the conversation's last message lists.
+    pub left_running: Vec<LeftRunning>,
+    /// Why the session is read-only, in the user's language, if that is not their choice.
+    pub caution: Option<String>,
 }
 
 /// The DSH session's permissions as they stand.

@@ -3,6 +3,10 @@
 //!
 //! Dropping a conversation ends its turn and its commands.
 
+use crate::codex::server::messages::events::ToolCall;
+use crate::codex::server::messages::events::Ask;
+use crate::wire::chunk::Chunk;
+use serde_json::json;
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -11,11 +15,14 @@ use serde_json::Value;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::access::Reviewer;
-use super::activity::{Activity, Outcome, fenced};
+use super::activity::Activity;
+use super::background;
+use super::lent::LentCalls;
+use super::outcome::{Outcome, excerpt};
 use super::enforcer::{Enforcer, Terms};
 use super::requests;
 use super::requests::Need;
-use super::transcript::{Entry, Transcript};
+use super::transcript::{Entry, IMMINENT, Transcript};
 use crate::bridge::chunks::{Chunks, Prose};
 use crate::codex::server::messages::events::{Event, Notice, RequestId};
 use crate::codex::server::messages::turn::{Input, StartTurn};
@@ -26,20 +33,24 @@ use crate::wire::call::Call;
 use crate::wire::chunk::Reason;
 use crate::wire::failure::{Code, Words};
 
-/// How long to wait for news that is due at once: the end of a response after its last call, or
-/// the completion of a command whose result the model already has.
-const IMMINENT: Duration = Duration::from_secs(1);
+/// A running command's output is passed on at most this often.
+const OUTPUT_INTERVAL: Duration = Duration::from_millis(150);
+
 
 pub struct Conversation {
     pub thread: Thread,
     pub grounds: Grounds,
     /// The request that last read from the thread.
     pub step: u64,
-    /// DSH has rewritten its history during this turn, as a compaction does, or it was stopped.
+    /// DSH has rewritten its history, as a compaction does, or the turn was stopped. The thread is
+    /// then kept only for as long as it has commands running.
     pub diverged: bool,
+    /// The bytes of the images that the thread has been given.
+    pub image_bytes: u64,
+    pub lent: LentCalls,
     /// Its first step has not ended.
     is_untouched: bool,
-    transcript: Transcript,
+    pub transcript: Transcript,
     waiting: VecDeque<Waiting>,
     /// The records of the last step whose results DSH has not fetched.
     unfetched: Vec<(String, Activity)>,
@@ -81,7 +92,9 @@ impl Conversation {
     pub fn new(mut thread: Thread, grounds: Grounds) -> Self {
         thread.end_commands_on_drop();
         Self {
-            transcript: Transcript::new(thread.id()),
+            transcript: Transcript::new(thread.id(), grounds.cwd.clone()),
+image_bytes: 0,
+lent: LentCalls::default(),
             thread,
             grounds,
             step: 0,
@@ -98,6 +111,32 @@ impl Conversation {
 
     pub fn has_acted(&self) -> bool {
         self.transcript.acted
+    }
+
+    /// Takes in what Codex has reported since the last turn. Returns whether the thread is still of use.
+    pub async fn catch_up(&mut self) -> bool {
+        while matches!(timeout(Duration::ZERO, self.listen()).await, Ok(Ok(()))) {}
+        self.thread.is_alive() && (!self.diverged || self.has_commands())
+    }
+
+    pub fn has_commands(&self) -> bool {
+        !self.was_stopped() && !self.transcript.left_running().is_empty()
+    }
+
+    /// Whether the turn began in plan mode.
+    pub fn is_planning(&self) -> bool {
+        self.turn.as_ref().is_some_and(|(terms, _)| terms.is_planning)
+    }
+
+    /// Ends a turn that waits for a tool of DSH's. The thread and its commands stay.
+    pub async fn halt(&mut self) -> Result<()> {
+        self.lent = LentCalls::default();
+        self.thread.brake().interrupt().await;
+        while !self.transcript.entries.iter().any(|entry| matches!(entry, Entry::End(_))) {
+            self.listen().await?;
+        }
+        self.transcript.entries.retain(|entry| matches!(entry, Entry::Activity { .. }));
+        Ok(())
     }
 
     /// `silence` limits each wait for Codex.
@@ -151,7 +190,8 @@ impl Conversation {
                     self.show(Entry::Retry(cause), &mut chunks, cards, call).await?
                 }
                 Some(entry) => self.show(entry, &mut chunks, cards, call).await?,
-                None => self.advance(None, call).await.map(|()| None)?,
+                None if self.waiting.is_empty() => self.listen().await.map(|()| None)?,
+None => self.settle(0, None, call).await.map(|()| None)?,
             };
             if let Some(ending) = ending {
                 self.is_untouched = false;
@@ -159,6 +199,7 @@ impl Conversation {
                 // Codex's context has not shrunk with DSH's: its size would set off one compaction
                 // after another.
                 let usage = usage.filter(|_| !self.diverged);
+                chunks.keep(background::KEY, background::listed(self.transcript.left_running()));
                 chunks.finish(
                     if ending == Ending::Done { Reason::Stop } else { Reason::ToolCalls },
                     usage,
@@ -172,25 +213,48 @@ impl Conversation {
         }
     }
 
-    /// Waits for the result of a record, putting Codex's requests to the user meanwhile.
+/// Waits for the result of a record, and passes its output on meanwhile.
     pub async fn outcome(&mut self, record: &str, call: &Call) -> Outcome {
+        let before = self.unfetched.len();
         self.unfetched.retain(|(unfetched, _)| unfetched != record);
-        let mut deadline = None;
+        if self.unfetched.len() == before {
+            return Outcome::failure("no such record", "");
+        }
+        self.await_outcome(record, Some(record), call).await
+    }
+
+    /// Puts Codex's requests to the user meanwhile. `row` is the record, if it has one in DSH.
+    async fn await_outcome(&mut self, record: &str, row: Option<&str>, call: &Call) -> Outcome {
+        let (mut held_since, mut sent, mut next_sending) = (None, String::new(), Instant::now());
         loop {
             if let Some(outcome) = self.transcript.outcome(record) {
                 return outcome;
             }
-            if self.waiting.is_empty() && self.transcript.is_held_up_by(record) {
-                let deadline = *deadline.get_or_insert_with(|| Instant::now() + IMMINENT);
-                if !matches!(timeout_at(deadline, self.listen()).await, Ok(Ok(()))) {
+            let output = self.transcript.output(record);
+            if row.is_some() && output != sent && next_sending <= Instant::now() {
+                (sent, next_sending) = (output.into(), Instant::now() + OUTPUT_INTERVAL);
+                call.chunk(Chunk::Output { text: sent.clone() }).await;
+            }
+            let unsent = (row.is_some() && output != sent).then_some(next_sending);
+            // A request is asked beside its own row, which may have to wait for this one to close.
+            let is_due = |it: &Waiting| it.record.as_deref().is_none_or(|own| own == record);
+            let outcome = if let Some(place) = self.waiting.iter().position(is_due) {
+                self.settle(place, row, call).await
+            } else {
+                let patience = (!self.waiting.is_empty()).then_some(IMMINENT).or(self.transcript.patience_for(record));
+                held_since = patience.and(held_since.or(Some(Instant::now())));
+                let deadline = held_since.zip(patience).map(|(since, patience)| since + patience);
+                if deadline.is_some_and(|it| it <= Instant::now()) {
                     return self.transcript.leave_running(record);
                 }
-            } else if let Err(failure) = self.advance(Some(record), call).await {
-                return Outcome::new(
-                    &self.broken.insert(failure).to_string(),
-                    Some("result unknown"),
-                    true,
-                );
+                match deadline.into_iter().chain(unsent).min() {
+                    Some(wake) => timeout_at(wake, self.listen()).await.unwrap_or(Ok(())),
+                    None => self.listen().await,
+                }
+            };
+            if let Err(failure) = outcome {
+                let said = format!("{}\n{}", self.broken.insert(failure), self.transcript.output(record));
+                return Outcome::failure("result unknown", &said);
             }
         }
     }
@@ -218,11 +282,14 @@ impl Conversation {
                     call.ask("retrying", Words::of(&cause.text(), None)).await?;
                 chunks.end(Prose::Reasoning, &note.unwrap_or_default());
             }
-            Entry::Rerouted(models) => chunks.rerouted = Some(models),
+            Entry::Rerouted(models) => chunks.note_substitute(&models),
+Entry::Retraction => chunks.retract(),
             Entry::Questions(questions) => call.ask("questionsInPassing", questions).await?,
-            Entry::Activity { call: record, activity } if cards => {
-                chunks.tool_call(&record, activity.tool, &activity.arguments.to_string());
-                self.unfetched.push((record, activity));
+            Entry::Activity { call: record, activity } if cards || self.lent.has(&record) => {
+                chunks.tool_call(&record, &activity.tool, &activity.arguments.to_string());
+                if !self.lent.has(&record) {
+                    self.unfetched.push((record, activity));
+                }
                 // The response's usage belongs to this step.
                 let deadline = Instant::now() + IMMINENT;
                 while self.transcript.mid_response
@@ -270,36 +337,38 @@ impl Conversation {
         call: &Call,
     ) {
         chunks.end(Prose::Text, "");
-        chunks.delta(Prose::Text, &activity.markdown_heading());
+        chunks.delta(Prose::Text, &excerpt(activity.subject()));
         chunks.flush(call).await;
-        let outcome = self.outcome(record, call).await;
-        chunks.delta(Prose::Text, &fenced(&outcome.text));
+        let outcome = self.await_outcome(record, None, call).await;
+        chunks.delta(Prose::Text, &excerpt(outcome.text));
         chunks.end(Prose::Text, "");
     }
 
-    /// Settles one waiting request, or else takes one event. `shown` is the record now running.
-    async fn advance(&mut self, shown: Option<&str>, call: &Call) -> Result<()> {
-        let Some(Waiting { id, need, record }) = self.waiting.pop_front() else {
-            return self.listen().await;
-        };
-        let asks = !self.was_stopped()
-            && self.turn.as_ref().is_some_and(|(terms, _)| terms.access.reviewer == Reviewer::User);
-        let reply = match need {
-            Need::Approval { approval, allowed, declined } => {
-                let record = record.filter(|record| Some(record.as_str()) == shown);
-                if asks && approval.is_given(record.as_deref(), call).await {
-                    allowed
-                } else {
-                    declined
+/// Puts the waiting request at `place` to the user. `row` is the record now running in DSH.
+    async fn settle(&mut self, place: usize, row: Option<&str>, call: &Call) -> Result<()> {
+        let Some(Waiting { id, need, record }) = self.waiting.remove(place) else { return Ok(()) };
+        let asks = !self.was_stopped() && self.turn.as_ref().is_some_and(|(terms, _)| terms.access.reviewer == Reviewer::User);
+        let (server, transcript) = (self.thread.server().clone(), &mut self.transcript);
+        let asking = async {
+            match need {
+                Need::Approval { approval, allowed, declined } => {
+                    let row = row.filter(|row| approval.is_shown_by_its_record && record.as_deref() == Some(row));
+                    if asks && approval.is_given(row, call).await { allowed } else { declined }
                 }
+                Need::Answers(questions) => {
+                    let answers: Option<Vec<_>> = call.ask("questions", &questions).await.unwrap_or_default();
+                    let answers = answers.unwrap_or_default();
+                    record.inspect(|it| transcript.finish(it.clone(), Outcome::done(&requests::as_text(&questions, &answers))));
+                    requests::answers_reply(answers)
+                }
+                Need::Declined(reply) => reply,
             }
-            Need::Answers(questions) => {
-                let answers: Option<_> = call.ask("questions", questions).await.unwrap_or_default();
-                requests::answers_reply(answers.unwrap_or_default())
-            }
-            Need::Declined(reply) => reply,
         };
-        self.thread.answer(&id, reply);
+        tokio::select! {
+            reply = asking => self.thread.answer(&id, reply),
+            // The plugin closes its panel when this request ends.
+            failure = server.ended() => return Err(failure),
+        }
         Ok(())
     }
 
@@ -308,20 +377,32 @@ impl Conversation {
         if let Some(failure) = &self.broken {
             return Err(failure.clone());
         }
-        let silent = |_| Error::silence(self.silence);
-        match timeout(self.silence, self.thread.next()).await.map_err(silent)?? {
+        let limit = if self.transcript.is_at_work() { Duration::MAX } else { self.silence };
+        match timeout(limit, self.thread.next()).await.map_err(|_| Error::silence(limit))?? {
+            Event::Ask(id, Ask::ToolResult(ToolCall { tool, arguments, .. })) => {
+                let call = self.transcript.add(Activity::new(&tool, arguments));
+                self.lent.add(call, id);
+            }
             Event::Ask(id, ask) => {
                 let running =
                     requests::item_of(&ask).and_then(|item| self.transcript.running(item));
                 let (started, record) = running.unzip();
                 let record = record.flatten().map(str::to_owned);
-                match requests::need(ask, started) {
+                match requests::need(ask, started, &self.grounds.cwd) {
+                    Some(Need::Answers(questions)) => {
+                        let asked = Activity::new("request_user_input", json!({"questions": questions}));
+                        let record = Some(self.transcript.add(asked));
+                        self.waiting.push_back(Waiting { id, need: Need::Answers(questions), record });
+                    }
                     Some(need) => self.waiting.push_back(Waiting { id, need, record }),
                     None => self.thread.decline(&id),
                 }
             }
             Event::Notice(Notice::RequestResolved(resolved)) => {
-                self.waiting.retain(|waiting| waiting.id != resolved.request_id)
+                let place = self.waiting.iter().position(|waiting| waiting.id == resolved.request_id);
+                if let Some(Waiting { need: Need::Answers(_), record: Some(record), .. }) = place.and_then(|place| self.waiting.remove(place)) {
+                    self.transcript.finish(record, Outcome::default());
+                }
             }
             Event::Notice(notice) => self.transcript.take_in(notice),
         }

@@ -25,6 +25,7 @@ pub struct Terms {
     pub bridge: Arc<Bridge>,
     pub level: watch::Receiver<SessionLevel>,
     pub access: Access,
+    pub is_planning: bool,
     pub login: Option<String>,
 }
 

@@ -2,20 +2,27 @@
 
 mod access;
 mod activity;
+mod background;
 mod confinement;
 mod conversation;
 mod enforcer;
+mod lent;
+mod outcome;
 mod requests;
 mod rules;
+mod shell;
 mod transcript;
 mod turn;
+mod unreported;
 
+use crate::bridge::history::images;
+use crate::bridge::history::translation::History;
 use std::sync::Arc;
 
 use serde::Deserialize;
 
 use self::access::{SessionLevel, Surroundings};
-use self::activity::Outcome;
+use self::outcome::Outcome;
 use self::conversation::{Conversation, Ending};
 use self::enforcer::Levels;
 use crate::bridge::shared::Bridge;
@@ -62,11 +69,21 @@ impl Relay {
     /// The method `relay.record`: the result of something that Codex did. It runs nothing.
     pub async fn record(&self, call: &Call, params: RecordParams) -> Outcome {
         let Some(mut conversation) = self.threads.take_working(&params.conversation) else {
-            return Outcome::new("Codex is no longer running.", Some("result unknown"), true);
+            return Outcome::failure("result unknown", "Codex is no longer running.");
         };
         let outcome = conversation.outcome(&params.record, call).await;
         self.threads.keep(&params.conversation, conversation.step, conversation, Rest::Working);
         outcome
+    }
+
+    /// The method `relay.end`: DSH will not come back for the rest of the turn. A plan review that
+    /// the user dismisses ends so, and must not cost the thread.
+    pub async fn end_turn(&self, id: &str) {
+        if let Some(mut conversation) = self.threads.take_working(id).filter(|it| !it.lent.is_empty())
+            && conversation.halt().await.is_ok()
+        {
+            self.shelve(id, conversation);
+        }
     }
 
     /// The method `relay.step`: runs one DSH step, sending its chunks through `call`.
@@ -103,13 +120,20 @@ impl Relay {
         let settings = bridge.settings()?;
         let mut conversation = match working {
             _ if !settings.relay.enabled => return Err(Error::RelayOff),
+            // The plan is approved, and a Codex turn cannot widen its sandbox.
+            Some(mut conversation) if conversation.is_planning() && !around.level.planning && !conversation.lent.is_empty() => {
+                conversation.halt().await?;
+                let warm = Some(conversation).filter(|it| request.after == Some(it.step));
+                turn::begin(bridge, call, request, warm, around, level, &settings).await?
+            }
             Some(mut conversation) => {
-                conversation.diverged |= request.after != Some(conversation.step);
+                conversation.diverged |= around.rewritten || request.after != Some(conversation.step);
                 let is_input = |message: &Message| matches!(message, Message::User { .. });
                 let news = request.messages.rsplit(|message| !is_input(message)).next();
-                conversation
-                    .steer(turn::input_of(news.unwrap_or_default(), true, call).await?)
-                    .await;
+                let (_, mut items) = History::new(news.unwrap_or_default(), true, false);
+                conversation.image_bytes += images::fit_budget(&mut items, 0).unwrap_or_default();
+                conversation.steer(turn::input_of(items, call).await?).await;
+                conversation.lent.answer(&request.messages, &conversation.thread);
                 conversation
             }
             None if around.continues => return Err(Error::SidecarRestarted),
@@ -123,10 +147,17 @@ impl Relay {
         *acted |= conversation.has_acted();
         match ending? {
             Ending::Recording => self.threads.keep(&id, call.id, conversation, Rest::Working),
-            Ending::Done if conversation.diverged => {}
-            Ending::Done => self.threads.keep(&id, call.id, conversation, Rest::BetweenTurns),
+Ending::Done => self.shelve(&id, conversation),
         }
         self.threads.make_room(settings.thread_room());
         Ok(())
+    }
+
+    fn shelve(&self, id: &str, conversation: Conversation) {
+        match conversation.has_commands() {
+            true => self.threads.keep(id, conversation.step, conversation, Rest::Serving),
+            false if conversation.diverged => {}
+            false => self.threads.keep(id, conversation.step, conversation, Rest::BetweenTurns),
+        }
     }
 }

@@ -1,9 +1,11 @@
 //! Codex's requests to its client: what each asks of the user, and how it is answered.
 
+use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::activity::{paths, without_shell};
+use super::activity::FileEdit;
+use super::shell::script_of;
 use crate::codex::server::messages::events::{
     Answer, Ask, Choices, CommandApproval, Decision, Elicitation, ElicitationMeta, FileApproval,
     FileEntry, FilePermissions, GrantScope, InputQuestion, Permissions, PermissionsApproval,
@@ -22,6 +24,9 @@ pub struct Approval {
     pub cwd: Option<String>,
     /// The model's own justification.
     pub reason: Option<String>,
+    /// Its item's row holds all of it, so that the panel can show that in place of `subjects`.
+    #[serde(skip)]
+    pub is_shown_by_its_record: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -81,17 +86,19 @@ pub fn item_of(ask: &Ask) -> Option<&str> {
 }
 
 /// `started` is what that item does, if it has started. `None` for a request that we do not know.
-pub fn need(ask: Ask, started: Option<&Action>) -> Option<Need> {
-    let approval = |kind, subjects, reason| Approval { kind, subjects, cwd: None, reason };
+pub fn need(ask: Ask, started: Option<&Action>, root: &Path) -> Option<Need> {
+    let approval = |kind, subjects, reason| Approval { kind, subjects, cwd: None, reason, is_shown_by_its_record: false };
     Some(match ask {
         Ask::Command(CommandApproval {
             network_approval_context: Some(network), reason, ..
         }) => decision(approval("network", vec![network.host], reason)),
         Ask::Command(CommandApproval { command, cwd, reason, additional_permissions, .. }) => {
-            let command = command.map(|it| without_shell(&it).to_owned());
+            let is_its_own = matches!(started, Some(Action::CommandExecution { command: own, .. }) if Some(own) == command.as_ref());
+            let command = command.map(|it| script_of(&it));
             let extra = describe_permissions(&additional_permissions.unwrap_or_default());
             decision(Approval {
                 cwd,
+is_shown_by_its_record: is_its_own && extra.is_empty(),
                 ..approval("command", command.into_iter().chain(extra).collect(), reason)
             })
         }
@@ -101,7 +108,8 @@ pub fn need(ask: Ask, started: Option<&Action>) -> Option<Need> {
             } else {
                 &[]
             };
-            decision(approval("edit", paths(changes), reason))
+            let paths = FileEdit::list(changes, root).iter().map(FileEdit::places).collect();
+decision(Approval { is_shown_by_its_record: true, ..approval("edit", paths, reason) })
         }
         Ask::Permissions(PermissionsApproval { permissions, reason, .. }) => Need::Approval {
             approval: approval("permissions", describe_permissions(&permissions), reason),
@@ -141,6 +149,16 @@ pub fn answers_reply(answers: Vec<UserAnswer>) -> Answer {
         (id, Choices { answers })
     });
     Answer::UserInput { answers: by_id.collect() }
+}
+
+/// Each question that was answered, with its answer below it.
+pub fn as_text(questions: &[UserQuestion], answers: &[UserAnswer]) -> String {
+    let pair = |UserQuestion { id, question, .. }: &UserQuestion| {
+        let answer = answers.iter().find(|it| it.id == *id)?;
+        let choices = Vec::from_iter(answer.selected.iter().chain(&answer.custom).filter(|it| !it.is_empty()).cloned());
+        (!choices.is_empty()).then(|| format!("{question}\n{}", choices.join(", ")))
+    };
+    Vec::from_iter(questions.iter().filter_map(pair)).join("\n\n")
 }
 
 /// The questions that ride on an `agentMessage`. Codex does not wait for their answers.
@@ -207,7 +225,7 @@ mod tests {
         let params = serde_json::value::to_raw_value(&params).unwrap();
         let request = Undecoded { id: Some(0.into()), method: method.into(), params };
         let Ok(Event::Ask(_, ask)) = request.decode() else { panic!("{request:?}") };
-        need(ask, None)
+        need(ask, None, Path::new("/"))
     }
 
     #[test]

@@ -1,5 +1,13 @@
 //! Starts a Codex turn: finds or builds the thread, and settles what Codex may do in it.
 
+use crate::bridge::session::tools::Toolbox;
+use crate::codex::contain::recipe;
+use super::background;
+use super::outcome::Outcome;
+use crate::bridge::chunks::Prose;
+use super::transcript::Entry;
+use super::transcript::Transcript;
+use crate::wire::model::Model;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
@@ -17,7 +25,6 @@ use crate::bridge::history::{images, translation};
 use crate::bridge::models;
 use crate::bridge::shared::Bridge;
 use crate::codex::contain::verdict;
-use crate::codex::server::lease::Lease;
 use crate::codex::server::messages::items::Opaque;
 use crate::codex::server::messages::turn::{
     ApprovalPolicy, Input, Sandbox, StartThread, StartTurn,
@@ -33,10 +40,11 @@ use crate::wire::request::{Block, Message, StepRequest};
 const INSTRUCTION: &str = "You are running inside DeepSeek Harness (DSH), a chat application that \
     shows your messages as Markdown and puts your approval requests and questions to the user. Work \
     with your own tools. Earlier calls in the `dsh` namespace are a record of work already done: \
-    those tools are not available.";
+    of its tools, only those that you are offered are available.";
 
 const PLANNING: &str = "DSH's plan mode is on for this turn only. Nothing can be written: read what you \
-    need and answer with a plan. The user will turn plan mode off to have it carried out.";
+    need, then call `exit_plan_mode` with the complete plan, for the user to approve. That call \
+    ends the turn; its result follows, with the permissions to carry out an approved plan.";
 
 const READ_ONLY_PROFILE: &str = "dsh_read_only";
 
@@ -87,16 +95,29 @@ pub async fn begin(
         }
     }
 
-    let warm = warm.filter(|warm| {
-        warm.grounds == grounds && warm.thread.is_alive() && warm.thread.server().is(&server)
-    });
-    let (mut conversation, unseen) = match (warm, request.messages.as_slice()) {
-        // The thread holds its own last reply already.
-        (Some(warm), [Message::Assistant { .. }, unseen @ ..]) => (warm, unseen),
-        _ => {
+    let mut warm = warm.filter(|warm| warm.grounds == grounds && warm.thread.server().is(&server));
+    let mut unseen = None;
+    if let Some(conversation) = &mut warm {
+        conversation.diverged |= around.rewritten;
+        // The thread holds its own last reply already, unless a compaction has taken that away.
+        let own_reply = matches!(request.messages.first(), Some(Message::Assistant { .. }));
+        if conversation.catch_up().await && (own_reply || around.rewritten) {
+            unseen = Unseen::of(&request.messages[usize::from(own_reply)..], &model, conversation.image_bytes);
+        }
+    }
+    let (mut conversation, Unseen { mut items, input, image_bytes }) = match warm.zip(unseen) {
+        Some(both) => both,
+        None => {
             call.load_whole_history(request).await?;
-            let http_only = bridge.websockets.are_avoided(settings);
-            let started = start_thread(&server, &config, &grounds, &model.id, http_only).await;
+            let mut params = thread_params(&config, &grounds, &model.id, request, around);
+            if bridge.websockets.are_avoided(settings) {
+                config.use_http(&mut params, server.version());
+            }
+            let started = async {
+                server.require_login().await?;
+                Thread::start(&server, params, &config).await
+            };
+            let started = started.await;
             if matches!(started, Err(Error::SignedOut | Error::CodexTimedOut { .. })) {
                 // Codex reads the login once, and a stuck process stays stuck.
                 bridge.pool.retire(pool::Role::Native).await;
@@ -104,36 +125,68 @@ pub async fn begin(
             debug!("step {}: new thread from {} messages", call.id, request.messages.len());
             let mut thread = started?;
             bridge.websockets.watch(&mut thread, &launch, settings);
-            (Conversation::new(thread, grounds), request.messages.as_slice())
+            let mut conversation = Conversation::new(thread, grounds);
+            let mut whole = Unseen::of(&request.messages, &model, 0).unwrap_or_default();
+            whole.items.extend(open(&mut conversation.transcript, around, &access).into_iter().map(note));
+            (conversation, whole)
         }
     };
-    let (earlier, news) = unseen.split_at(start_of_input(unseen));
-    let (_, mut items) = History::new(earlier, model.accepts_images, false);
-    if around.level.planning {
-        let content = vec![Part::InputText { text: PLANNING.into() }];
-        items.push(Item::Message { role: Role::Developer, content, opaque: Opaque::new() });
-    }
+    conversation.image_bytes = image_bytes;
+    items.extend(around.level.planning.then(|| note(PLANNING.into())));
     translation::inject(&conversation.thread, items, call).await?;
     let options = bridge.turn_options(request, &model, &config.preferences, settings)?;
     let params = StartTurn {
-        input: input_of(news, model.accepts_images, call).await?,
+        input: input_of(input, call).await?,
         model: Some(model.id),
 
         ..access.turn(config.workspace_write).with(options)
     };
-    let terms = Terms { bridge: bridge.clone(), level, access, login: launch.login };
+    let terms = Terms { bridge: bridge.clone(), level, access, is_planning: around.level.planning, login: launch.login };
     conversation.begin(params, terms, settings.timeout()).await?;
     Ok(conversation)
 }
 
+/// What a thread lacks of DSH's history.
+#[derive(Default)]
+struct Unseen {
+    items: Vec<Item>,
+    /// The user's latest messages.
+    input: Vec<Item>,
+    /// With those that the thread holds.
+    image_bytes: u64,
+}
+
+impl Unseen {
+    /// `None` if the images would not fit beside the `held` bytes.
+    fn of(messages: &[Message], model: &Model, held: u64) -> Option<Self> {
+        let (_, mut items) = History::new(messages, model.accepts_images, false);
+        let image_bytes = images::fit_budget(&mut items, held)?;
+        let input = items.split_off(items.len() - (messages.len() - start_of_input(messages)));
+        Some(Self { items, input, image_bytes })
+    }
+}
+
+/// Shows what the user must know as a new thread begins, and gives the same for the model.
+fn open(transcript: &mut Transcript, around: &Surroundings, access: &Access) -> Vec<String> {
+    let caution = around.caution.clone().filter(|_| access.sandbox == Sandbox::ReadOnly);
+    if let Some(text) = &caution {
+        transcript.entries.extend([Entry::Speech(Prose::Text, format!("> {text}\n\n")), Entry::Pause(Prose::Text)]);
+    }
+    for lost in &around.left_running {
+        transcript.add_finished(lost.activity(), Outcome::noted("", "ended"));
+    }
+    let lost = (!around.left_running.is_empty()).then(|| background::note(&around.left_running));
+    caution.into_iter().chain(lost).collect()
+}
+
+fn note(text: String) -> Item {
+    Item::Message { role: Role::Developer, content: vec![Part::InputText { text }], opaque: Opaque::new() }
+}
+
 /// The user's messages as input, which unlike history reaches Codex's skills and hooks.
-pub async fn input_of(
-    messages: &[Message],
-    accepts_images: bool,
-    call: &Call,
-) -> Result<Vec<Input>> {
+pub async fn input_of(items: Vec<Item>, call: &Call) -> Result<Vec<Input>> {
     let mut input = Vec::new();
-    for mut item in History::new(messages, accepts_images, false).1 {
+    for mut item in items {
         images::load(&mut item, call).await?;
         input.extend(item.parts_mut().iter().map(|part| match part {
             Part::InputImage { image_url } => Input::Image { url: image_url.clone() },
@@ -156,14 +209,9 @@ fn start_of_input(messages: &[Message]) -> usize {
     messages.len() - fitting.count()
 }
 
-async fn start_thread(
-    server: &Lease,
-    config: &UserConfig,
-    grounds: &Grounds,
-    model: &str,
-    http_only: bool,
-) -> Result<Thread> {
+fn thread_params(config: &UserConfig, grounds: &Grounds, model: &str, request: &StepRequest, around: &Surroundings) -> StartThread {
     let mut params = StartThread {
+        dynamic_tools: recipe::dynamic_tools(Toolbox::new(&request.tools).specs(), config),
         config: grounds.config.clone(),
         // This parameter replaces the user's own instructions.
         developer_instructions: format!("{}\n\n{INSTRUCTION}", config.instructions)
@@ -179,16 +227,19 @@ async fn start_thread(
         params.config["permissions"][READ_ONLY_PROFILE] =
             json!({"extends": ":read-only", "filesystem": grounds.denied_reads});
     }
-    if http_only {
-        config.use_http(&mut params, server.version());
+        // From inside a script, a tool that waits for the user would have the model poll for it.
+    params.config["features.code_mode.direct_only_tool_namespaces"] = json!([recipe::NAMESPACE]);
+    // With an override file, Codex reads that in place of `AGENTS.md`.
+    if around.has_project_instructions && !grounds.cwd.join("AGENTS.override.md").exists() {
+        params.config["project_doc_max_bytes"] = 0.into();
     }
-    server.require_login().await?;
-    Thread::start(server, params, config).await
+    params
+
 }
 
 async fn require_leave_for_rules(grounds: &Grounds, can_ask: bool, call: &Call) -> Result<()> {
     let approval =
-        Approval { kind: "rules", subjects: rule_files(grounds), cwd: None, reason: None };
+        Approval { kind: "rules", subjects: rule_files(grounds), cwd: None, reason: None, is_shown_by_its_record: false };
     match can_ask && approval.is_given(None, call).await {
         true => Ok(()),
         false => Err(refusal_of_rules(grounds)),

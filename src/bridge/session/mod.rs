@@ -7,7 +7,7 @@ mod conversation;
 pub mod head_start;
 mod response;
 mod schema;
-mod tools;
+pub mod tools;
 
 use std::sync::Arc;
 

@@ -153,24 +153,24 @@ fn turn_off_mcp_servers(table: &mut Value, config: &UserConfig) {
     }
 }
 
+/// DSH's tools as the provider takes them.
+pub fn dynamic_tools(tools: Vec<ToolSpec>, config: &UserConfig) -> Option<Vec<DynamicTool>> {
+    let description = "The tools of DeepSeek Harness, where this conversation runs.";
+    let plain = |ToolSpec::Function { name, description, input_schema }| DynamicTool::Function { name, description, input_schema };
+    match config.is_openai {
+        _ if tools.is_empty() => None,
+        true => Some(vec![DynamicTool::Namespace { name: NAMESPACE, description, tools }]),
+        // A gateway may drop a namespace without a word.
+        false => Some(tools.into_iter().map(plain).collect()),
+    }
+}
+
 /// The parameters of `thread/start`.
 pub fn thread_params(spec: &ThreadSpec, config: &UserConfig, cwd: &Path) -> StartThread {
-    let tools = spec.tools.clone();
-    let description = "The tools of DeepSeek Harness, where this conversation runs.";
-    let plain = |ToolSpec::Function { name, description, input_schema }| DynamicTool::Function {
-        name,
-        description,
-        input_schema,
-    };
-    let ours = || match config.is_openai {
-        true => vec![DynamicTool::Namespace { name: NAMESPACE, description, tools }],
-        // A gateway may drop a namespace without a word.
-        false => tools.into_iter().map(plain).collect(),
-    };
-    let mut params = StartThread {
+        let mut params = StartThread {
         environments: Some(Vec::new()),
         base_instructions: Some(spec.instructions.clone()),
-        dynamic_tools: (!spec.tools.is_empty()).then(ours),
+        dynamic_tools: dynamic_tools(spec.tools.clone(), config),
         ..StartThread::new(&spec.model, cwd, ApprovalPolicy::Never)
     };
     turn_off_mcp_servers(&mut params.config, config);

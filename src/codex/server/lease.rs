@@ -83,6 +83,12 @@ impl Lease {
         self.router().is_open()
     }
 
+    /// Waits until the process is gone, and says how it went.
+    pub async fn ended(&self) -> Error {
+        self.router().closed().await;
+        self.router().why_cut_off()
+    }
+
     /// Whether this has been the only lease for as long as `time`.
     pub fn has_been_alone_for(&self, time: Duration) -> bool {
         Arc::strong_count(&self.0) == 1 && lock(&self.0.last_released).elapsed() >= time

@@ -25,6 +25,8 @@ struct Entry<T> {
 pub enum Rest {
     BetweenTurns,
     ForTools,
+    /// Between turns, with a command such as a server still running. It is never idle.
+    Serving,
     /// Codex is at work in it between DSH's steps, so no limit applies.
     Working,
 }
@@ -85,7 +87,7 @@ impl<T> Shelf<T> {
         entries.retain(|_, entry| match entry.rest {
             Rest::BetweenTurns => entry.since.elapsed() < limit,
             Rest::ForTools => entry.since.elapsed() < limit + TOOL_CALL_PATIENCE,
-            Rest::Working => true,
+            Rest::Serving | Rest::Working => true,
         });
         !entries.is_empty()
     }

@@ -10,6 +10,14 @@ export const SETTINGS_SLOTS = [
 ]
 
 /**
+ * 0.1 has none of the cards that our rows are made of, and shows each call in its own plain way.
+ * @param {ClientContext} ctx
+ */
+export function hasCards({ connection }) {
+  return !connection.api
+}
+
+/**
  * 0.1 gives a plugin a channel of its own; 0.2 gives it one path under `/api`.
  * @param {ClientContext} ctx
  * @param {object} request

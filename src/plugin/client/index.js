@@ -2,18 +2,37 @@
 import { createElement as h } from 'react'
 import dictionaries from '../built/page-words.json' with { type: 'json' }
 import { createData } from './data.js'
-import { SETTINGS_SLOTS, onHostEvents } from './generations.js'
+import { SETTINGS_SLOTS, hasCards, onHostEvents } from './generations.js'
 import { ModeControl } from './mode.js'
 import { ModelsRow } from './models-row.js'
 import { notice, substitute } from './notice.js'
 import { PACKAGE, PageContext } from './page.js'
 import { DrawingRow, picture } from './picture.js'
+import { APPROVAL_SLOT, ApprovalDetail } from './records/approval.js'
+import { changedFiles } from './records/changed-files.js'
+import { CommandRow } from './records/command.js'
+import { EditRows } from './records/edit.js'
+import { OtherRow } from './records/other.js'
 import { SessionBar } from './session-bar.js'
 import { SettingsPage } from './settings-page.js'
 import { STYLES } from './styles.js'
 
 /** The id of our row in DSH's configuration. */
 const ROW = 'dsh-codex'
+
+/** DSH draws `web_search` and `todo_write` itself. */
+const TOOL_ROWS = {
+  exec_command: CommandRow,
+  apply_patch: EditRows,
+  generate_image: DrawingRow,
+  request_user_input: OtherRow,
+  codex_tool: OtherRow,
+  // Version 1 of the log's rows.
+  codex_command: CommandRow,
+  codex_edit: OtherRow,
+  codex_search: OtherRow,
+  codex_plan: OtherRow,
+}
 
 export const plugin = {
   // One missing service here would replace DSH's whole page with an error, so all else is probed.
@@ -61,12 +80,19 @@ export const plugin = {
     )
     const card = { name: 'settings.models.provider-card', key: ROW }
     ctx.slots.inject(card.name, () => register(card, ModelsRow))
-    const drawing = { name: 'tool.call.toolview', key: 'generate_image' }
-    ctx.slots.inject(drawing.name, () => register(drawing, DrawingRow))
+    if (hasCards(ctx)) {
+      for (const [key, View] of Object.entries(TOOL_ROWS)) {
+        // Another plugin with a tool of that name keeps its own row.
+        const slot = { name: 'tool.call.toolview', key, priority: 10 }
+        ctx.slots.inject(slot.name, () => register(slot, View))
+      }
+      ctx.slots.inject(APPROVAL_SLOT.name, () => register(APPROVAL_SLOT, ApprovalDetail))
+    }
+
     ctx.inject(['uiConversation'], (scope) => {
-      for (const { definition, View } of [notice, substitute, picture]) {
+      for (const { definition, View } of [notice, substitute, picture, changedFiles]) {
         const slot = { name: 'conversation.chat.node', key: definition.kind }
-        scope.uiConversation.events.register(definition)
+        scope.uiConversation.events.register(/** @type {NodeDefinition<any>} */ (definition))
         scope.slots.inject(slot.name, () => register(slot, View))
       }
     })

@@ -1,8 +1,9 @@
 // `generate_image` in Chat: its row among the steps, and the picture, which stays when they fold.
 import { createElement as h } from 'react'
 import { chatNode } from './chat-node.js'
-import { Icon } from './controls.js'
 import { usePage } from './page.js'
+import { Row, plain } from './records/cards.js'
+import { argumentsOf, resultOf } from './records/read.js'
 
 export const picture = chatNode(
   'picture',
@@ -28,34 +29,13 @@ export const picture = chatNode(
 /** @param {ToolProps} props */
 export function DrawingRow({ block, phase }) {
   const { t } = usePage()
-  const title = t(
-    phase !== 'result' ? 'image-running' : block.isError ? 'image-failed' : 'image-done',
-  )
-  const said = block.content?.map(({ text }) => text).join('')
+  const running = phase !== 'result'
+  const title = t(running ? 'image-running' : block.isError ? 'image-failed' : 'image-done')
+  const prompt = String(block.meta?.codexImage?.prompt ?? argumentsOf(block).prompt ?? '')
+  const { body } = resultOf(block)
   return h(
-    'details',
-    { className: 'dcx dcx-tool' },
-    h(
-      'summary',
-      { 'aria-busy': phase !== 'result' },
-      h(Icon, { name: 'image' }),
-      h('span', null, title),
-      h(
-        'span',
-        { className: block.isError ? 'dcx-problem' : undefined },
-        block.isError ? said : promptOf(block),
-      ),
-    ),
-    h('p', null, promptOf(block)),
-    said && h('p', null, said),
+    Row,
+    { icon: 'image', title, summary: block.isError ? body : prompt, running },
+    plain(`${prompt}\n\n${body}`.trim()),
   )
-}
-
-/** @param {ToolProps['block']} block */
-function promptOf({ call, argsRaw }) {
-  try {
-    return String(JSON.parse(call?.argsRaw ?? argsRaw ?? '').prompt ?? '')
-  } catch {
-    return ''
-  }
 }

@@ -41,6 +41,11 @@ declare module '@deepseek-ai/dsh-client-ui-primitives' {
   export const Button: Component<
     TagProps & { variant?: 'primary' | 'ghost' | 'outline'; size?: 'md' | 'sm' }
   >
+  export const DisclosureRow: Component<TagProps & { onToggle(): void }>
+  export const Tag: Component<{ tone: 'neutral'; className: string }>
+  export const TerminalBlock: Component<TagProps & { command: string; labels: object }>
+  export const DiffBlock: Component<{ diffs: FileDiff[]; maxLines: number; labels: object }>
+  export function diffTotals(diffs: FileDiff[]): { added: number; removed: number }
   export const Pill: Component<{ className?: string }>
   export const StateDot: Component<{ state: 'done' | 'warning' | 'ongoing' | 'error' }>
   export const Menu: Component<{
@@ -74,6 +79,7 @@ interface SlotOptions {
   id?: string
   key?: string
   order?: number
+  priority?: number
   label?: () => string
 }
 interface SessionEvent {
@@ -85,9 +91,9 @@ interface SessionEvent {
 interface NodeDefinition<State> {
   kind: string
   target: 'chat'
-  match(event: SessionEvent): { id: string; role: 'start' } | null
+  match(event: SessionEvent): { id: string; role: 'start' | 'update' } | null
   start(context: unknown, match: { event: SessionEvent }): State
-  update(context: { state: State }): State
+  update(context: { state: State }, match: { event: SessionEvent }): State
   buildViewNode(context: {
     key: string
     id: string
@@ -109,6 +115,7 @@ interface ClientContext {
   on(event: string, listener: () => void): () => void
   effect(start: () => () => void): void
   slots: {
+    entries(name: string): { locale?: string; component(props: object): Child }[]
     inject(name: string, whileDeclared: () => () => void): () => void
     register<Props>(options: SlotOptions, component: (props: Props) => Child): () => void
   }
@@ -145,8 +152,31 @@ interface NodeProps<Data> {
   loadImage(image: ImageReference): Promise<string>
   renderFactorySlot(name: string, props: object): Child
 }
+interface FileEdit {
+  kind: 'add' | 'delete' | 'update'
+  path: string
+  to?: string
+  diff: string
+}
+interface FileDiff {
+  path: string
+  oldText: string | null
+  newText: string
+}
+interface ApprovalProps {
+  callId: string
+  useChat<Value>(
+    select: (chat: {
+      nodes: { values(): Iterable<{ data?: { root?: ToolProps['block'] } }> }
+    }) => Value,
+  ): Value
+}
 interface ToolProps {
+  callId: string
+  toolName: string
   block: {
+    callId?: string
+    meta?: { codexImage?: { prompt: string } }
     argsRaw?: string
     call?: { argsRaw?: string }
     isError?: boolean
@@ -249,6 +279,7 @@ interface Update {
 interface Replies {
   state: PluginState
   route: Route
+  output: string
   'mode.set': PluginState
   fast: { own: boolean | null; usual: boolean }
   account: Account

@@ -63,6 +63,7 @@ export async function channel(ctx, host) {
   /** @type {[string, Method][]} */
   const methods = [
     ['state', { run: state }],
+    ['output', { params: { callId: text }, run: ({ callId }) => host.outputs.get(callId) ?? '' }],
     [
       'route',
       {

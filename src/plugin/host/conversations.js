@@ -18,11 +18,18 @@ export class Conversations {
    * The earlier request that `messages` continues, if any, and the messages that it lacked.
    * @param {string} conversation
    * @param {readonly Message[]} messages
+   * @param {boolean} [isCompacted] Then what follows the last known message is taken as new.
    * @returns {{after?: number, fresh: readonly Message[]}}
    */
-  continuation(conversation, messages) {
+  continuation(conversation, messages, isCompacted = false) {
     const last = this.#last.get(conversation)
     this.forget(conversation)
+    if (last && isCompacted) {
+      const known = new Set(last.messages.map(({ id }) => id))
+      const news = messages.slice(messages.findLastIndex(({ id }) => known.has(id)) + 1)
+      const fresh = news.filter(({ source }) => source?.kind !== 'compact-checkpoint')
+      return { after: last.step, fresh }
+    }
     const continues = last?.messages.every(
       (message, index) =>
         message === messages[index] || isDeepStrictEqual(message, messages[index]),

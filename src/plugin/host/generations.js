@@ -180,6 +180,14 @@ export function loggedPermission(ctx, session) {
 }
 
 /**
+ * Whether the page can draw our rows and the subject of an approval. That of 0.1 cannot.
+ * @param {Session} session
+ */
+export function hasCards(session) {
+  return !session.events
+}
+
+/**
  * Where a command in the session can read an image that DSH keeps. 0.1 does not say.
  * @param {Context} ctx
  * @param {Attachment} image

@@ -1,12 +1,12 @@
 // The tool `generate_image`, which a session has for as long as Codex may draw for it.
 import { basename } from 'node:path'
 import { readPicture, savePicture } from './image-files.js'
+import { keepPicture, PICTURE_OUTPUT } from './picture.js'
 import { reach, toolError } from './reach.js'
 import { RELAY_PROVIDER } from './relay/index.js'
 
-/** @import { Agent, Attachment, Context, Host, ToolCall } from './types.js' */
+/** @import { Agent, Context, Host, ToolCall } from './types.js' */
 /** @typedef {{prompt: string, images?: string[], save_to?: string, transparent?: boolean}} Arguments */
-/** @typedef {{image: Attachment, note: string}} Result */
 
 /** Codex's own limit. */
 const MOST_IMAGES = 5
@@ -35,16 +35,7 @@ const DEFINITION = {
     },
     required: ['prompt'],
   },
-  output: {
-    schema: { type: 'object', additionalProperties: true },
-    /** @type {(args: Arguments, result: Result) => object[]} */
-    render: (_, { image, note }) => [
-      { type: 'text', text: note },
-      { type: 'image', attachment: image },
-    ],
-    /** @type {(args: Arguments) => object} The page draws the picture of a result with this mark. */
-    presentationMeta: ({ prompt }) => ({ codexImage: { prompt } }),
-  },
+  output: PICTURE_OUTPUT,
 }
 
 /**
@@ -64,7 +55,7 @@ export function imageTool(ctx, host) {
   /**
    * @param {Arguments} args
    * @param {ToolCall} call
-   * @returns {Promise<Result>}
+   * @returns {Promise<import('./picture.js').Picture>}
    */
   async function execute(args, call) {
     const { prompt, paths, saveTo } = checked(args)
@@ -80,9 +71,7 @@ export function imageTool(ctx, host) {
       throw toolError(host, error)
     })
     const data = Buffer.from(png, 'base64')
-    const image = await ctx
-      .get('attachments')
-      .saveImage({ data, mediaType: 'image/png', name: basename(saveTo || 'generated.png') })
+    const image = await keepPicture(ctx, data, basename(saveTo) || undefined)
     // The picture is paid for, so it is kept even if the file is refused.
     const saved =
       saveTo &&
@@ -91,7 +80,7 @@ export function imageTool(ctx, host) {
         (error) =>
           ` It was NOT saved: ${error.message}. Do not generate it again; copy it instead.`,
       ))
-    return { image, note: `The picture is shown to the user.${saved}` }
+    return { image, prompt, note: `The picture is shown to the user.${saved}` }
   }
 
   // A step's route is known only once its prompt has been put together, with the tools so far.

@@ -49,6 +49,7 @@ export async function apply(ctx, config) {
       sidecar,
       settings,
       live,
+      outputs: new Map(),
       fast: fastChoices(ctx, installation.store),
       models: new Models(sidecar),
       locale: new Locale(installation.store),

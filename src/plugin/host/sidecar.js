@@ -10,7 +10,7 @@ import { encode, readLines } from './frames.js'
 
 /**
  * @typedef {ChildProcessByStdio<Writable, Readable, null>} Child
- * @typedef {Record<string, (params: any) => unknown>} Answers
+ * @typedef {Record<string, (params: any, over: AbortSignal) => unknown>} Answers
  * @typedef {{signal?: AbortSignal, answers?: Answers}} RequestOptions
  * @typedef {object} Pending
  * @property {Answers} answers
@@ -18,6 +18,7 @@ import { encode, readLines } from './frames.js'
  * @property {number} unreadBytes
  * @property {{result?: unknown, error?: Failure}} [outcome]
  * @property {() => void} wake
+ * @property {AbortController} [over] Tells those who answer that the request has ended.
  */
 
 const PROTOCOL = 1
@@ -193,9 +194,14 @@ export class Sidecar extends EventEmitter {
    * @param {{id: number, question: number, method: string, params: unknown}} frame
    */
   async #answer(child, pending, { id, question, method, params }) {
+    const { signal } = (pending.over ??= new AbortController())
     let line
     try {
-      line = encode({ id, question, answer: (await pending.answers[method](params)) ?? null })
+      line = encode({
+        id,
+        question,
+        answer: (await pending.answers[method](params, signal)) ?? null,
+      })
     } catch {
       line = encode({ id, question, answer: null })
     }
@@ -211,6 +217,7 @@ export class Sidecar extends EventEmitter {
     if (!pending) return
     this.#pending.delete(id)
     pending.outcome = outcome
+    pending.over?.abort()
     pending.wake()
   }
 

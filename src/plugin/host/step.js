@@ -15,6 +15,7 @@ import { forSidecar, splitSystem } from './messages.js'
  * @property {object} params
  * @property {Answers} [answers]
  * @property {(message: Message) => boolean} [isForCodex] Left out, every message is.
+ * @property {boolean} [isCompacted] Its thread may go on, although DSH has rewritten the history.
  */
 
 /** Well above any `maxCachedSessions` in use; an entry costs one pointer a message. */
@@ -48,7 +49,7 @@ export function createStream(ctx, { sidecar, locale, fast }, describe) {
     const { system, messages: all } = splitSystem(request)
     const messages = route.isForCodex ? all.filter(route.isForCodex) : all
     const { after, fresh } = conversation
-      ? conversations.continuation(conversation, messages)
+      ? conversations.continuation(conversation, messages, route.isCompacted)
       : { fresh: messages }
     const params = {
       conversation,

@@ -33,6 +33,8 @@ export interface Host {
   settings: Promise<Settings>
   live: LiveSettings
   fast: ReturnType<typeof fastChoices>
+  /** What each of Codex's running commands has printed so far, by its call's id. */
+  outputs: Map<string, string>
   /** Codex mode's switch. `set` throws if the state cannot be saved. */
   mode?: { enabled(): boolean; set(on: boolean): void }
 }
@@ -109,7 +111,6 @@ export interface Turn {
   /** The last step left a Codex turn running. */
   continues: boolean
   language: Language
-  isGoalRound: boolean
   rulesAllowed?: boolean
   /** How often Codex has repeated a request by itself in this step. */
   retries: number
@@ -117,6 +118,8 @@ export interface Turn {
 }
 
 export interface ToolCall {
+  name: string
+  callId: string
   agent: Agent
   signal: AbortSignal
 }
@@ -164,9 +167,15 @@ export interface LlmRequest {
 }
 
 export interface Message {
+  id?: string
   role: 'system' | 'developer' | 'user' | 'assistant' | 'tool'
   content: readonly Block[]
-  source?: { kind: string; form?: string; replayState?: { response: unknown } }
+  source?: {
+    kind: string
+    form?: string
+    changes?: { path: string }[]
+    replayState?: { response: any }
+  }
   toolCallId?: string
   isError?: boolean
 }

@@ -38,6 +38,7 @@ by_method!(Notice {
     "hook/started": HookStarted(HookStarted),
     "item/started": ItemStarted(ItemNotice),
     "item/completed": ItemCompleted(ItemNotice),
+    "item/autoApprovalReview/completed": Reviewed(Reviewed),
     "item/agentMessage/delta": TextDelta(Delta),
     "item/reasoning/summaryTextDelta": SummaryDelta(Delta),
     "item/reasoning/textDelta": ReasoningDelta(Delta),
@@ -117,6 +118,16 @@ pub fn unreadable(method: &str, error: &serde_json::Error) -> Error {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Bare {}
+
+#[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Reviewed { pub target_item_id: Option<String>, pub review: Review }
+
+#[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Review { pub status: String, pub rationale: Option<String> }
 
 /// It holds only what the last response said.
 #[derive(Debug, Clone, Deserialize)]
@@ -315,6 +326,8 @@ impl EndedTurn {
 #[serde(rename_all = "camelCase")]
 pub struct ToolCall {
     pub call_id: String,
+    pub tool: String,
+    pub arguments: Value,
 }
 
 #[derive(Debug, Clone, Deserialize)]

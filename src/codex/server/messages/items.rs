@@ -39,6 +39,7 @@ pub enum Action {
     DynamicToolCall,
     AgentMessage {
         text: String,
+        phase: Option<String>,
         questions: Option<Vec<PassingQuestion>>,
     },
     Reasoning {
@@ -174,7 +175,6 @@ pub enum RawItem {
     },
     CustomToolCall {
         call_id: String,
-        namespace: Option<String>,
         name: String,
         input: String,
     },

@@ -1,6 +1,6 @@
 // Puts Codex's approval requests and questions to the user, through DSH's own panels.
 import { randomUUID } from 'node:crypto'
-import { steerByNotice } from '../generations.js'
+import { hasCards, steerByNotice } from '../generations.js'
 import { say } from '../words.js'
 
 /** @import { Agent, Context, Failure, Turn } from '../types.js' */
@@ -24,21 +24,31 @@ const CARRY_ON =
  */
 export function asking(ctx, agent, turn, signal) {
   const { language } = turn
-  /** @type {(questions: Question[]) => Promise<Answer[]>} */
-  const ask = async (questions) =>
-    (await ctx.get('userQuestions').ask({ agent, signal, questions })).answers
+  /** @param {AbortSignal} [over] A panel closes when nobody waits for its answer any more. */
+  const until = (over) => AbortSignal.any([signal ?? [], over ?? []].flat())
+  /** @type {(questions: Question[], over?: AbortSignal) => Promise<Answer[]>} */
+  const ask = async (questions, over) =>
+    (await ctx.get('userQuestions').ask({ agent, signal: until(over), questions })).answers
 
   return {
-    /** @param {{approval: Approval, record: string | null}} request */
-    async approval({ approval, record }) {
+    /**
+     * @param {{approval: Approval, record: string | null}} request `record` is the row that holds all of it.
+     * @param {AbortSignal} over
+     */
+    async approval({ approval, record }, over) {
+      const callId = hasCards(agent.session) ? record : null
       // A retry or a steer starts a second Codex turn within the same DSH turn.
       if (approval.kind === 'rules' && turn.rulesAllowed) return true
       const outcome = await ctx.get('approval').request({
         agent,
-        signal,
+        signal: until(over),
         toolName: 'Codex',
-        reason: explain(approval, agent.session.header.cwd, language),
-        ...(record && { callId: record }),
+        reason: explain(
+          callId ? { ...approval, subjects: [] } : approval,
+          agent.session.header.cwd,
+          language,
+        ),
+        ...(callId && { callId }),
       })
       if (approval.kind === 'rules') turn.rulesAllowed = outcome === 'allowed-once'
       return outcome === 'allowed-once'
@@ -87,7 +97,9 @@ export function asking(ctx, agent, turn, signal) {
  */
 function explain({ kind, subjects, cwd, reason }, projectRoot, language) {
   const parts = [
-    say(language, `approve-${kind}`, { subjects: subjects.join(', ') }),
+    say(language, `approve-${kind}`, {
+      subjects: subjects.join(', ').replace(/\r?\n/g, ' ⏎ '),
+    }).replace(/[:：]\s*$/, ''),
     cwd && cwd !== projectRoot && say(language, 'approve-folder', { cwd }),
     reason && say(language, 'approve-reason', { reason }),
   ]

@@ -4,16 +4,19 @@ import { PERMISSION_EVENTS } from '../generations.js'
 import { createStream } from '../step.js'
 import { say } from '../words.js'
 import { asking } from './asking.js'
-import { holdGoal, isGoalRound } from './goal.js'
-import { canRecord, offerRecordTools } from './records.js'
+import { hasProjectInstructions, isForCodex, leftRunning } from './history.js'
+import { isRecord, offerRecordTools } from './records.js'
 import { surroundings } from './surroundings.js'
 
-/** @import { Agent, Context, Host, LlmRequest, Message, Session, Turn } from '../types.js' */
+/** @import { Agent, Context, Host, LlmRequest, Session, ToolCall, Turn } from '../types.js' */
 
 export const RELAY_PROVIDER = 'codex-relay'
 
 /** Not to be repeated even under a `retryPolicy` that names them or retries everything. */
 const FINAL_CODES = ['CODEX_INTERRUPTED', 'CODEX_ALLOW_RULES', 'RELAY_OFF']
+
+/** The tools of DSH's without which plan mode and a goal cannot end. */
+const LENT_TOOLS = ['exit_plan_mode', 'get_goal', 'update_goal']
 
 /** In mid-turn, `/plan` logs nothing but its own run. */
 const LEVEL_EVENTS = [...PERMISSION_EVENTS, 'plan/mode', 'command/run']
@@ -23,7 +26,7 @@ const LEVEL_EVENTS = [...PERMISSION_EVENTS, 'plan/mode', 'command/run']
  * @param {Host} host
  */
 export async function relayRoute(ctx, host) {
-  const { sidecar, settings, locale } = host
+  const { sidecar, settings, locale, outputs } = host
   const { relay, retryPolicy } = await settings
   if (!relay.enabled) return
   /** @type {WeakMap<Session, Turn>} */
@@ -33,6 +36,10 @@ export async function relayRoute(ctx, host) {
   /** @type {(request: LlmRequest) => Agent | undefined} */
   const agentOf = ({ purpose, sessionId }) =>
     purpose === undefined && sessionId ? ctx.get('agents')?.get(sessionId) : undefined
+  /** @type {WeakSet<Session>} Those that DSH has pruned or compacted since their last step. */
+  const compacted = new WeakSet()
+  /** @type {WeakMap<Session, object[]>} The commands that were running after their last step. */
+  const running = new WeakMap()
   let sidecarsLost = 0
   sidecar.on('lost', () => sidecarsLost++)
 
@@ -41,14 +48,29 @@ export async function relayRoute(ctx, host) {
     const turn = agent && turns.get(agent.session)
     // With no session there is no folder and no permission to follow, so Codex gets no tools.
     if (!agent || !turn) return { method: 'session.step', params: {} }
-    const around = surroundings(ctx, agent.session)
-    // Auto review refuses a call to any tool that the model was not offered.
-    const cards = !around.level.autoReview && canRecord(agent, request)
+    const { session } = agent
+    const { messages } = request
+    const tools = agent.ctx.get('tools')
+    const lent = LENT_TOOLS.flatMap((name) => tools?.get(name, agent) ?? [])
+    const relay = {
+      ...surroundings(ctx, session),
+      cards: Boolean(tools),
+      continues: turn.continues,
+      hasProjectInstructions: hasProjectInstructions(messages),
+      leftRunning: leftRunning(messages) ?? running.get(session) ?? [],
+      caution: ctx.get('sandboxPolicy') ? null : say(turn.language, 'no-sandbox-service'),
+      rewritten: compacted.delete(session),
+    }
     return {
       method: 'relay.step',
-      params: { system: '', relay: { ...around, cards, continues: turn.continues } },
+      params: {
+        system: '',
+        tools: lent.map(({ name, description, parameters }) => ({ name, description, parameters })),
+        relay,
+      },
       answers: asking(ctx, agent, turn, request.signal),
       isForCodex,
+      isCompacted: relay.rewritten,
     }
   })
 
@@ -61,7 +83,6 @@ export async function relayRoute(ctx, host) {
       continues: false,
       retries: 0,
       language: locale.language(request.messages),
-      isGoalRound: isGoalRound(request.messages),
     }
     turn.retries = 0
     turns.set(session, turn)
@@ -71,12 +92,12 @@ export async function relayRoute(ctx, host) {
       if (chunk.type === 'finish') {
         const { kind, failure } = chunk.reason
         turn.continues = kind === 'tool-calls'
+        if (!failure) running.set(session, chunk.replayState?.response.leftRunning ?? [])
         if (turn.continues) {
-          turn.withdrawTools = offerRecordTools(ctx, agent, (record, signal) => {
-            const answers = asking(ctx, agent, turn, request.signal)
-            const params = { conversation: session.id, record }
-            return sidecar.call('relay.record', params, { signal, answers })
-          })
+          const answers = asking(ctx, agent, turn, request.signal)
+          turn.withdrawTools = offerRecordTools(ctx, agent, (record, signal) =>
+            fetchResult({ conversation: session.id, record }, { signal, answers }),
+          )
         }
         // Nobody knows what Codex had done when the sidecar died.
         if (failure?.code === 'TRANSPORT' && sidecarsLost > lostBefore) {
@@ -87,6 +108,30 @@ export async function relayRoute(ctx, host) {
     }
   }
 
+  /**
+   * Keeps a command's output for the page meanwhile, and for the log if the user stops it.
+   * @param {{conversation: string, record: string}} params
+   * @param {import('../sidecar.js').RequestOptions} options
+   */
+  async function fetchResult(params, options) {
+    const { chunks } = sidecar.request('relay.record', params, options)
+    try {
+      for (;;) {
+        const { done, value } = await chunks.next()
+        if (done) return value
+        outputs.set(params.record, value.text)
+      }
+    } catch (error) {
+      const output = outputs.get(params.record) ?? ''
+      const text = options.signal?.aborted
+        ? `[stopped] ${output}`
+        : `[result unknown] ${error}\n${output}`
+      return { text: text.trimEnd(), failed: true }
+    } finally {
+      outputs.delete(params.record)
+    }
+  }
+
   /** @param {Session} session */
   function endTurn(session) {
     if (turns.get(session)?.continues) {
@@ -94,6 +139,13 @@ export async function relayRoute(ctx, host) {
       sidecar.call('relay.end', { conversation: session.id }).catch(() => {})
     }
     turns.delete(session)
+  }
+
+  /** @param {Session} session */
+  function withdrawTools(session) {
+    const turn = turns.get(session)
+    turn?.withdrawTools?.()
+    delete turn?.withdrawTools
   }
 
   /** @param {Session} session */
@@ -109,19 +161,27 @@ export async function relayRoute(ctx, host) {
   ctx.llm.registerAdapter([RELAY_PROVIDER], adapter)
 
   ctx.on('session/event', (session, { type }) => {
-    if (type === 'step/end') turns.get(session)?.withdrawTools?.()
+    if (type === 'step/end') withdrawTools(session)
+    if (['compaction/prune', 'compaction/summary'].includes(type)) compacted.add(session)
     if (type === 'turn/end') endTurn(session)
     // A sidecar that cannot be reached has nothing running.
     if (LEVEL_EVENTS.includes(type) && served.has(session)) reportLevel(session).catch(() => {})
   })
   // The record tools belong to the agents, which outlive the plugin.
   ctx.effect(() => () => {
-    for (const agent of ctx.get('agents')?.list() ?? []) turns.get(agent.session)?.withdrawTools?.()
+    for (const agent of ctx.get('agents')?.list() ?? []) withdrawTools(agent.session)
   })
-  ctx.on('agent/turn-stopping', (/** @type {{agent: Agent}} */ { agent }) => {
-    const turn = turns.get(agent.session)
-    if (turn?.isGoalRound) holdGoal(ctx, agent, turn.language)
-  })
+  // A record tells of the past, so Auto review has nothing to decide, and would refuse a tool that
+  // no model was offered.
+  ctx.on(
+    'tools/pre-execute',
+    (/** @type {ToolCall} */ call, next) => {
+      const session = call.agent?.session
+      const isOurs = session && turns.get(session)?.withdrawTools && isRecord(call)
+      return isOurs && surroundings(ctx, session).level.autoReview ? { kind: 'allow' } : next()
+    },
+    { prepend: true },
+  )
   // The user can pick another provider in mid-turn, and two agents must not work at once.
   ctx.on('llm/stream', (request, next) => {
     const agent = request.provider === RELAY_PROVIDER ? undefined : agentOf(request)
@@ -137,17 +197,5 @@ export async function relayRoute(ctx, host) {
       return isSpent || FINAL_CODES.includes(failure.code) ? undefined : next()
     },
     { prepend: true },
-  )
-}
-
-/**
- * DSH's instructions, catalogs and state snapshots describe tools and a sandbox that Codex does not have.
- * @param {Message} message
- */
-function isForCodex({ role, source }) {
-  return (
-    ['user', 'assistant', 'tool'].includes(role) &&
-    source?.form !== 'catalog' &&
-    source?.form !== 'snapshot'
   )
 }
