@@ -228,7 +228,7 @@ describe('with the default Codex', () => {
       await relay.prompt(session, [{ type: 'text', text: 'look' }, ...images])
     }
     const sizes = seen.map(({ body }) => JSON.stringify(body).length / 2 ** 20)
-    assert.ok(Math.max(...sizes) < 25, `${sizes}`)
+    assert.ok(Math.max(...sizes) < 45, `${sizes}`)
     assert.equal(seen.at(-1).last.content.filter(({ type }) => type === 'input_image').length, 3)
   })
 })

@@ -78,9 +78,9 @@ resetsAt}=spendLimit,bucket=t("quota-spend",{used:format(used,unit),limit:format
 let{ctx,t}=usePage(),account=useAccount(),navigation=ctx.get("pluginNavigation");function openSettingsPage(){document.dispatchEvent(new KeyboardEvent("keydown",{key:"Escape",bubbles:!0})),navigation?.openBundle(PACKAGE)}let link={type:"button",className:"dcx-link",onClick:openSettingsPage};return(0,import_react8.createElement)(import_react8.Fragment,null,(0,import_react8.createElement)(AccountRow,
 {account}),(0,import_react8.createElement)("div",{className:"dcx-quotas"},(0,import_react8.createElement)(QuotaMeters,{account:account.value})),navigation&&(0,import_react8.createElement)("button",link,t("models-settings")))}var import_react9=require("react");function chatNode(name,groupTree,read,View2){let kind2=`${PACKAGE}-${name}`;return{View:View2,definition:{kind:kind2,target:"chat",match:event=>read(event)?{id:String(event.seq),role:"start"}:null,start:(_context,{event})=>({seq:event.seq,data:read(event)}),update:({state})=>state,buildViewNode:({key,id,state,start})=>state?{key,id,kind:kind2,groupTree,target:"chat",anchorSeq:state.seq,location:start?.
 location??{kind:"unresolved"},visibility:"visible",data:state.data}:null}}}var ROW={className:"dcx dcx-notice",role:"note"},notice=chatNode("notice","input",({type,data})=>{let{kind:kind2,plugin:plugin2,summary}=type==="user/message"&&data.source||{};return kind2===`plugin:${PACKAGE}`||plugin2===PACKAGE?{summary}:void 0},({node})=>(0,import_react9.createElement)("div",ROW,(0,import_react9.createElement)(Icon,{name:"mode"}),node.data.summary)),substitute=chatNode("substit\
-ute","turn",({type,data})=>type==="assistant/message"?data.message.source?.replayState?.response?.substitute:void 0,function({node}){return(0,import_react9.createElement)("div",ROW,(0,import_react9.createElement)(Icon,{name:"codex"}),usePage().t("substitute",node.data))});var import_react11=require("react");var import_react10=require("react"),import_dsh_client_ui_primitives2=require("@deepseek-ai/dsh-client-ui-primitives");function Row2({icon,title,summary,status,isBad,running,extra,children}){let[open,setOpen]=(0,import_react10.useState)(!1),collapsedContent=(0,import_react10.createElement)(import_react10.Fragment,null,summary&&(0,import_react10.createElement)("span",{className:"dcx-row-summary"},summary),status&&(0,import_react10.createElement)(import_dsh_client_ui_primitives2.Tag,{tone:"neutral",className:isBad?"\
-dcx-status dcx-status-bad":"dcx-status"},status),extra);return(0,import_react10.createElement)(import_dsh_client_ui_primitives2.DisclosureRow,{className:"dcx-row",titleClassName:"dcx-row-title",icon:(0,import_react10.createElement)(Icon,{name:icon}),title,running,open,expandable:!!children,expandOnRowClick:!0,keepContentWhenOpen:!0,collapsedContent,onToggle:()=>setOpen(!open)},(0,import_react10.createElement)(
-"div",{className:"dcx-row-body"},children))}var plain=text=>text&&(0,import_react10.createElement)("pre",{className:"dcx-plain"},text);function Terminal({status,...props}){let{t}=usePage(),labels={...sharedLabels(t),commandLine:number=>t("card-line",{number}),exitCode:code=>t("status-exit",{code}),signal:()=>status,running:t("card-running"),failed:status??t("status-failed"),done:t("card-done"),noOutput:t(
+ute","turn",({type,data})=>type==="assistant/message"?data.message.source?.replayState?.response?.substitute:void 0,function({node}){return(0,import_react9.createElement)("div",ROW,(0,import_react9.createElement)(Icon,{name:"codex"}),usePage().t("substitute",node.data))});var import_react11=require("react");var import_react10=require("react"),import_dsh_client_ui_primitives2=require("@deepseek-ai/dsh-client-ui-primitives");function Row2({icon,title,summary,status,isBad,running,extra,children}){let[open,setOpen]=(0,import_react10.useState)(!1),collapsedContent=(0,import_react10.createElement)(import_react10.Fragment,null,summary&&(0,import_react10.createElement)("span",{className:"dcx-step-summary"},summary),status&&(0,import_react10.createElement)(import_dsh_client_ui_primitives2.Tag,{tone:"neutral",className:isBad?
+"dcx-status dcx-status-bad":"dcx-status"},status),extra);return(0,import_react10.createElement)(import_dsh_client_ui_primitives2.DisclosureRow,{className:"dcx-step",titleClassName:"dcx-step-title",icon:(0,import_react10.createElement)(Icon,{name:icon}),title,running,open,expandable:!!children,expandOnRowClick:!0,keepContentWhenOpen:!0,collapsedContent,onToggle:()=>setOpen(!open)},(0,import_react10.createElement)(
+"div",{className:"dcx-step-body"},children))}var plain=text=>text&&(0,import_react10.createElement)("pre",{className:"dcx-plain"},text);function Terminal({status,...props}){let{t}=usePage(),labels={...sharedLabels(t),commandLine:number=>t("card-line",{number}),exitCode:code=>t("status-exit",{code}),signal:()=>status,running:t("card-running"),failed:status??t("status-failed"),done:t("card-done"),noOutput:t(
 "card-no-output")};return(0,import_react10.createElement)(import_dsh_client_ui_primitives2.TerminalBlock,{...props,signal:status,labels,maxLines:1/0,className:"dcx-terminal"})}function Diff(props){let{t}=usePage(),toolbar={codeLabel:t("card-code"),wrapLabel:t("card-wrap"),unwrapLabel:t("card-unwrap")};return(0,import_react10.createElement)(import_dsh_client_ui_primitives2.DiffBlock,{...props,labels:{
 ...sharedLabels(t),...toolbar}})}function sharedLabels(t){let more=count=>t("card-more",{count}),less=t("card-less");return{copy:t("card-copy"),copied:t("card-copied"),collapse:less,collapseAria:less,expand:more,expandAria:more}}var STATUSES={"still running":"status-background",ended:"status-ended",failed:"status-failed",declined:"status-declined","denied by the reviewer":"status-denied","result unknown":"status-unknown",stopped:"status-stopped"};function argumentsOf({call,argsRaw}){try{return Object(JSON.parse(call?.argsRaw??argsRaw??""))}catch{return{}}}function resultOf({content=[],isError}){let text=content.map(part=>part.
 text??"").join(""),found=(isError?/^(?:Error: )?\[([a-z ]+)\] ?/:/(?:^|\n)\[([a-z :\d]+)\]$/).exec(text),mark=found?.[1]??"",code=/^exit code: (\d+)$/.exec(mark)?.[1];if(!found||!(code||mark==="done"||Object.hasOwn(STATUSES,mark)))return{body:text,status:isError?"status-failed":void 0};let body=isError?text.slice(found[0].length):text.slice(0,found.index);return code?{body,exitCode:Number(code)}:{
@@ -258,17 +258,17 @@ title:t("behaviour-title")},mode.known&&(0,import_react21.createElement)(Row,{ti
 }
 
 .dcx-notice { display: flex; align-items: center; gap: 6px; color: var(--dcx-soft); font-size: 13px; line-height: 20px; }
-.dcx-row .dcx-row-title { font-weight: 400; }
-.dcx-row-summary {
+.dcx-step .dcx-step-title { font-weight: 400; }
+.dcx-step-summary {
   min-width: 0; overflow: hidden; white-space: nowrap; text-overflow: ellipsis;
   font-size: var(--dsh-content-font-size-secondary, 13px);
 }
-.dcx-row-summary::before { content: '·'; margin: 0 7px; }
-.dcx-row .dcx-status { flex: none; margin-left: 8px; }
-.dcx-row .dcx-status-bad { color: var(--dsw-alias-state-error-primary); }
-.dcx-row-body { display: grid; grid-template-columns: minmax(0, 1fr); gap: 6px; margin: 4px 0 4px 4px; }
-.dcx-row-body > * { margin: 0; }
-.dcx-row-body > .dcx-terminal {
+.dcx-step-summary::before { content: '·'; margin: 0 7px; }
+.dcx-step .dcx-status { flex: none; margin-left: 8px; }
+.dcx-step .dcx-status-bad { color: var(--dsw-alias-state-error-primary); }
+.dcx-step-body { display: grid; grid-template-columns: minmax(0, 1fr); gap: 6px; margin: 4px 0 4px 4px; }
+.dcx-step-body > * { margin: 0; }
+.dcx-step-body > .dcx-terminal {
   --dsl-terminal-command-whitespace: pre-wrap; --dsl-terminal-output-max-height: 240px;
   --dsl-terminal-font: var(--dsw-font-markdown-code-block-small); --dsl-terminal-line-height: 18px;
 }
@@ -276,7 +276,7 @@ title:t("behaviour-title")},mode.known&&(0,import_react21.createElement)(Row,{ti
   margin: 0; white-space: pre-wrap; overflow-wrap: anywhere;
   color: var(--dsw-alias-label-secondary); font: var(--dsw-font-markdown-code-block-small);
 }
-.dcx-row-body > .dcx-plain {
+.dcx-step-body > .dcx-plain {
   max-height: 240px; overflow: auto; padding: 10px 14px; border-radius: 12px;
   border: 1px solid var(--dsw-alias-border-l1);
 }
@@ -285,6 +285,7 @@ title:t("behaviour-title")},mode.known&&(0,import_react21.createElement)(Row,{ti
 .dcx-totals del { color: var(--dsw-alias-state-error-primary); text-decoration: none; }
 .dcx-changed { display: grid; grid-template-columns: minmax(0, 1fr); gap: 4px; padding: 12px 16px; border: 1px solid var(--dcx-line); border-radius: 16px; }
 .dcx-changed > strong { font-size: 13px; font-weight: 500; }
+.dcx-subject > .dcx-plain { color: var(--dsw-alias-label-primary); font-size: 13px; line-height: 20px; }
 .dcx-subject { display: grid; grid-template-columns: minmax(0, 1fr); gap: 8px; }
 .dcx-provider { display: grid; gap: 10px; font-size: 12px; line-height: 18px; container: dcx-settings / inline-size; }
 .dcx-provider .dcx-link { justify-self: start; }

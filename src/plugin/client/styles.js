@@ -122,17 +122,17 @@ export const STYLES = /* css */ `
 }
 
 .dcx-notice { display: flex; align-items: center; gap: 6px; color: var(--dcx-soft); font-size: 13px; line-height: 20px; }
-.dcx-row .dcx-row-title { font-weight: 400; }
-.dcx-row-summary {
+.dcx-step .dcx-step-title { font-weight: 400; }
+.dcx-step-summary {
   min-width: 0; overflow: hidden; white-space: nowrap; text-overflow: ellipsis;
   font-size: var(--dsh-content-font-size-secondary, 13px);
 }
-.dcx-row-summary::before { content: '·'; margin: 0 7px; }
-.dcx-row .dcx-status { flex: none; margin-left: 8px; }
-.dcx-row .dcx-status-bad { color: var(--dsw-alias-state-error-primary); }
-.dcx-row-body { display: grid; grid-template-columns: minmax(0, 1fr); gap: 6px; margin: 4px 0 4px 4px; }
-.dcx-row-body > * { margin: 0; }
-.dcx-row-body > .dcx-terminal {
+.dcx-step-summary::before { content: '·'; margin: 0 7px; }
+.dcx-step .dcx-status { flex: none; margin-left: 8px; }
+.dcx-step .dcx-status-bad { color: var(--dsw-alias-state-error-primary); }
+.dcx-step-body { display: grid; grid-template-columns: minmax(0, 1fr); gap: 6px; margin: 4px 0 4px 4px; }
+.dcx-step-body > * { margin: 0; }
+.dcx-step-body > .dcx-terminal {
   --dsl-terminal-command-whitespace: pre-wrap; --dsl-terminal-output-max-height: 240px;
   --dsl-terminal-font: var(--dsw-font-markdown-code-block-small); --dsl-terminal-line-height: 18px;
 }
@@ -140,7 +140,7 @@ export const STYLES = /* css */ `
   margin: 0; white-space: pre-wrap; overflow-wrap: anywhere;
   color: var(--dsw-alias-label-secondary); font: var(--dsw-font-markdown-code-block-small);
 }
-.dcx-row-body > .dcx-plain {
+.dcx-step-body > .dcx-plain {
   max-height: 240px; overflow: auto; padding: 10px 14px; border-radius: 12px;
   border: 1px solid var(--dsw-alias-border-l1);
 }
@@ -149,6 +149,7 @@ export const STYLES = /* css */ `
 .dcx-totals del { color: var(--dsw-alias-state-error-primary); text-decoration: none; }
 .dcx-changed { display: grid; grid-template-columns: minmax(0, 1fr); gap: 4px; padding: 12px 16px; border: 1px solid var(--dcx-line); border-radius: 16px; }
 .dcx-changed > strong { font-size: 13px; font-weight: 500; }
+.dcx-subject > .dcx-plain { color: var(--dsw-alias-label-primary); font-size: 13px; line-height: 20px; }
 .dcx-subject { display: grid; grid-template-columns: minmax(0, 1fr); gap: 8px; }
 .dcx-provider { display: grid; gap: 10px; font-size: 12px; line-height: 18px; container: dcx-settings / inline-size; }
 .dcx-provider .dcx-link { justify-self: start; }

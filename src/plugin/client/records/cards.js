@@ -14,7 +14,7 @@ export function Row({ icon, title, summary, status, isBad, running, extra, child
   const collapsedContent = h(
     Fragment,
     null,
-    summary && h('span', { className: 'dcx-row-summary' }, summary),
+    summary && h('span', { className: 'dcx-step-summary' }, summary),
     status &&
       h(
         Tag,
@@ -26,8 +26,8 @@ export function Row({ icon, title, summary, status, isBad, running, extra, child
   return h(
     DisclosureRow,
     {
-      className: 'dcx-row',
-      titleClassName: 'dcx-row-title',
+      className: 'dcx-step',
+      titleClassName: 'dcx-step-title',
       icon: h(Icon, { name: icon }),
       title,
       running,
@@ -38,7 +38,7 @@ export function Row({ icon, title, summary, status, isBad, running, extra, child
       collapsedContent,
       onToggle: () => setOpen(!open),
     },
-    h('div', { className: 'dcx-row-body' }, children),
+    h('div', { className: 'dcx-step-body' }, children),
   )
 }
 
