@@ -95,7 +95,7 @@ for (const [locale, words] of Object.entries(WORDS)) {
 
       const red = page.locator('[data-terminal]').getByText('red', { exact: true })
       await unfold(red)
-      const [r, g] = (await red.evaluate((it) => window.getComputedStyle(it).color)).match(/\d+/g)
+      const [r, g] = (await red.evaluate((it) => globalThis.getComputedStyle(it).color)).match(/\d+/g)
       assert.ok(r - g > 50, 'live output keeps its colours')
       await shoot(`${folder}-running`)
       world.write(join(world.workspace, folder, 'go'), '')
