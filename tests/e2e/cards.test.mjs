@@ -2,9 +2,8 @@
 import assert from 'node:assert/strict'
 import { join } from 'node:path'
 import { after, before, test } from 'node:test'
-import { send } from '../support/browser.mjs'
+import { send, unfold } from '../support/browser.mjs'
 import { call, say } from '../support/model.mjs'
-import { until } from '../support/processes.mjs'
 import { escalate, exec, native, patch } from '../support/relay.mjs'
 import { Stage } from './ui/stage.mjs'
 
@@ -17,7 +16,6 @@ const WORDS = {
     changed: 'Changed files: 4',
     declined: 'Declined',
     reject: 'Reject',
-    fold: /^(Completed|Took|Worked)/,
   },
   'zh-CN': {
     type: 'Codex（原生）',
@@ -27,7 +25,6 @@ const WORDS = {
     changed: '更改了 4 个文件',
     declined: '已拒绝',
     reject: '拒绝',
-    fold: /^(已完成|用时)/,
   },
 }
 
@@ -44,21 +41,6 @@ async function shoot(name) {
   const folder = process.env.DSH_CODEX_TEST_SHOTS
   if (folder)
     await stage.page.screenshot({ path: join(folder, `${name}.png`), animations: 'disabled' })
-}
-
-/** Opens the turn, its groups of steps and their rows, and waits for `last` to show. */
-function unfold(last) {
-  const closed = stage.page.locator(
-    '[data-chat-flow] :is([data-turn-process], [data-process-activity], [data-disclosure-row])[aria-expanded=false]:visible',
-  )
-  return until(`${last}`, async () => {
-    if (await closed.count())
-      return void (await closed
-        .first()
-        .click({ timeout: 2000 })
-        .catch(() => {}))
-    return last.isVisible()
-  })
 }
 
 async function begin(options, type) {
@@ -94,8 +76,10 @@ for (const [locale, words] of Object.entries(WORDS)) {
       await send(page, 'Tidy the project')
 
       const red = page.locator('[data-terminal]').getByText('red', { exact: true })
-      await unfold(red)
-      const [r, g] = (await red.evaluate((it) => globalThis.getComputedStyle(it).color)).match(/\d+/g)
+      await unfold(page, red)
+      const [r, g] = (await red.evaluate((it) => globalThis.getComputedStyle(it).color)).match(
+        /\d+/g,
+      )
       assert.ok(r - g > 50, 'live output keeps its colours')
       await shoot(`${folder}-running`)
       world.write(join(world.workspace, folder, 'go'), '')
@@ -122,9 +106,13 @@ for (const [locale, words] of Object.entries(WORDS)) {
         words.kinds.map((kind, index) => `${kind} ${paths[index]}`).sort(),
       )
       await page.locator('.dcx-picture img').waitFor()
+      assert.equal(
+        await page.locator('[data-turn-tail]').getAttribute('data-actions-reveal'),
+        'always',
+      )
       await shoot(`${folder}-folded`)
 
-      await unfold(page.getByRole('link', { name: 'About lighthouses' }))
+      await unfold(page, page.getByRole('link', { name: 'About lighthouses' }))
       assert.deepEqual(await page.locator('.dcx-status').allInnerTexts(), [
         words.exit,
         words.declined,

@@ -216,6 +216,18 @@ describe('with the default Codex', () => {
     assert.deepEqual([turn.asked.length, turn.end.error.code], [1, 'CODEX_INTERRUPTED'])
   })
 
+  test('a profile with no sandbox service is told why Codex may only read', async () => {
+    await world.install('headless')
+    const { cwd } = await relay.session()
+    const seen = relay.replies()
+    const rows = world.write(
+      join(world.dir, 'no-sandbox.yml'),
+      JSON.stringify([{ id: 'sandbox-policy', disabled: true }]),
+    )
+    await world.dsh(['--profile', 'headless', '--patch', rows, 'try it'], { cwd })
+    assert.match(seen[0].instructions, /no sandbox service.*dsh-sandbox-policy/)
+  })
+
   test('images keep to the budget, on a warm thread too', async () => {
     const session = await relay.session()
     const seen = relay.replies()

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict'
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { openPage, skipWelcome, startBrowser, unfold } from '../support/browser.mjs'
 import { call, say, think } from '../support/model.mjs'
 import { exec } from '../support/relay.mjs'
 import { buildReleased, withoutHistory } from '../support/releases.mjs'
@@ -29,7 +30,7 @@ test(
     await world.seedCodex()
     const choices = ['--codex-version', '0.177.4', '--registry', world.registry.url]
     await report(world, [...choices, '--policy', policy], released)
-    world.patchDsh([defaultModel()])
+    world.patchDsh([defaultModel(), skipWelcome])
 
     let web = await startWeb(world)
     await web.ask('mode.set', { on: true })
@@ -72,5 +73,11 @@ test(
       const hasReasoning = history.some((item) => item.encrypted_content === 'sealed')
       assert.equal(hasReasoning, provider === 'codex-local')
     }
+
+    await web.session('rename', { sessionId: sessions[1].id, title: 'By the first release' })
+    const page = await openPage(await startBrowser(world), web, world)
+    await page.getByText('By the first release').click()
+    await unfold(page, page.locator('[data-terminal]').getByText('by-codex', { exact: true }))
+    assert.doesNotMatch(await page.locator('body').innerText(), /codex_command/)
   },
 )

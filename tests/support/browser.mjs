@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 import { chromium } from 'playwright-core'
 import { patienceMs } from './fixtures.mjs'
+import { until } from './processes.mjs'
 
 function findChromium() {
   const found = process.env.PATH.split(delimiter)
@@ -83,4 +84,19 @@ export async function openSettings(page) {
   await (await openModels(page)).getByRole('button', { name: /Codex (settings|设置)/ }).click()
   await page.getByRole('dialog').waitFor({ state: 'hidden' })
   return page.locator('.dcx-settings')
+}
+
+/** Opens the turn, its groups of steps and their rows, and waits for `last` to show. */
+export function unfold(page, last) {
+  const closed = page.locator(
+    '[data-chat-flow] :is([data-turn-process], [data-process-activity], [data-disclosure-row])[aria-expanded=false]:visible',
+  )
+  return until(`${last}`, async () => {
+    if (await closed.count())
+      return void (await closed
+        .first()
+        .click({ timeout: 2000, position: { x: 8, y: 8 } })
+        .catch(() => {}))
+    return last.isVisible()
+  })
 }

@@ -9,7 +9,7 @@ import { notice, substitute } from './notice.js'
 import { PACKAGE, PageContext } from './page.js'
 import { DrawingRow, picture } from './picture.js'
 import { APPROVAL_SLOT, ApprovalDetail } from './records/approval.js'
-import { changedFiles } from './records/changed-files.js'
+import { ChangedFiles, changedFiles } from './records/changed-files.js'
 import { CommandRow } from './records/command.js'
 import { EditRows } from './records/edit.js'
 import { OtherRow } from './records/other.js'
@@ -90,9 +90,12 @@ export const plugin = {
     }
 
     ctx.inject(['uiConversation'], (scope) => {
-      for (const { definition, View } of [notice, substitute, picture, changedFiles]) {
+      const tail = { name: 'conversation.chat.turnTail', id: PACKAGE }
+      scope.uiConversation.events.register(changedFiles)
+      scope.slots.inject(tail.name, () => register(tail, ChangedFiles))
+      for (const { definition, View } of [notice, substitute, picture]) {
         const slot = { name: 'conversation.chat.node', key: definition.kind }
-        scope.uiConversation.events.register(/** @type {NodeDefinition<any>} */ (definition))
+        scope.uiConversation.events.register(definition)
         scope.slots.inject(slot.name, () => register(slot, View))
       }
     })

@@ -144,6 +144,7 @@ export const STYLES = /* css */ `
   max-height: 240px; overflow: auto; padding: 10px 14px; border-radius: 12px;
   border: 1px solid var(--dsw-alias-border-l1);
 }
+.dcx-file { padding: 0; border: 0; background: none; color: inherit; font: inherit; cursor: pointer; text-decoration: underline dotted; text-underline-offset: 3px; }
 .dcx-totals { display: flex; flex: none; gap: 6px; margin-left: 10px; font: 11px var(--ds-font-family-code); }
 .dcx-totals ins { color: var(--dsw-alias-state-success-primary); text-decoration: none; }
 .dcx-totals del { color: var(--dsw-alias-state-error-primary); text-decoration: none; }

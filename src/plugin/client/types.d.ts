@@ -9,7 +9,7 @@ interface ReactContext<Value> {
   Provider: Component<{ value: Value }>
 }
 interface TagProps {
-  onClick?: () => void
+  onClick?: (event: Event) => void
   onKeyDown?: (event: KeyboardEvent) => void
   [attribute: string]: unknown
 }
@@ -90,11 +90,16 @@ interface SessionEvent {
 }
 interface NodeDefinition<State> {
   kind: string
-  target: 'chat'
+  target?: 'chat'
   match(event: SessionEvent): { id: string; role: 'start' | 'update' } | null
   start(context: unknown, match: { event: SessionEvent }): State
   update(context: { state: State }, match: { event: SessionEvent }): State
-  buildViewNode(context: {
+  buildLocationData?(
+    context: { state?: State },
+    scope: string,
+    previous?: { value: unknown },
+  ): object | null
+  buildViewNode?(context: {
     key: string
     id: string
     state?: State
@@ -163,6 +168,10 @@ interface FileDiff {
   oldText: string | null
   newText: string
 }
+interface TailProps {
+  turn: { data: { get(key: string): FileEdit[] | undefined } }
+  openFile(path: string): void
+}
 interface ApprovalProps {
   callId: string
   useChat<Value>(
@@ -174,6 +183,7 @@ interface ApprovalProps {
 interface ToolProps {
   callId: string
   toolName: string
+  openFile(path: string): void
   block: {
     callId?: string
     meta?: { codexImage?: { prompt: string } }

@@ -6,7 +6,7 @@ import { usePage } from '../page.js'
 
 /**
  * A line among a turn's steps, which opens.
- * @param {{icon: Parameters<typeof Icon>[0]['name'], title: string, summary: string, status?: string,
+ * @param {{icon: Parameters<typeof Icon>[0]['name'], title: string, summary: Child, status?: string,
  *   isBad?: boolean, running?: boolean, extra?: Child, children?: Child}} props
  */
 export function Row({ icon, title, summary, status, isBad, running, extra, children }) {

@@ -8,7 +8,7 @@ import { argumentsOf, diffsOf, resultOf } from './read.js'
 const LINES_SHOWN = 12
 
 /** @param {ToolProps} props */
-export function EditRows({ block, phase }) {
+export function EditRows({ block, phase, openFile }) {
   const { t } = usePage()
   /** @type {FileEdit[]} */
   const changes = argumentsOf(block).changes ?? []
@@ -26,15 +26,15 @@ export function EditRows({ block, phase }) {
   return h(
     Fragment,
     null,
-    changes.map((edit, key) => h(FileRow, { key, edits: [edit], state, reason })),
+    changes.map((edit, key) => h(FileRow, { key, edits: [edit], state, reason, openFile })),
   )
 }
 
 /**
- * @param {{edits: FileEdit[], reason?: string,
+ * @param {{edits: FileEdit[], reason?: string, openFile(path: string): void,
  *   state?: {status?: string, isBad?: boolean, running: boolean}}} props The edits of one file, in order.
  */
-export function FileRow({ edits, state, reason = '' }) {
+export function FileRow({ edits, state, reason = '', openFile }) {
   const { t } = usePage()
   const diffs = edits.flatMap(diffsOf)
   const { added, removed } = diffTotals(diffs)
@@ -44,10 +44,27 @@ export function FileRow({ edits, state, reason = '' }) {
     h('ins', null, `+${added}`),
     h('del', null, `-${removed}`),
   )
-  const { title, places } = describe(edits)
+  const { title, places, path } = describe(edits)
+  const isThere = title !== 'row-delete' && !state?.isBad && !state?.running
+  const link = {
+    type: 'button',
+    className: 'dcx-file',
+    // The row would take both for itself.
+    onKeyDown: (/** @type {Event} */ event) => event.stopPropagation(),
+    onClick(/** @type {Event} */ event) {
+      event.stopPropagation()
+      openFile(path)
+    },
+  }
   return h(
     Row,
-    { ...state, icon: 'edit', title: t(title), summary: places, extra: !state?.isBad && totals },
+    {
+      ...state,
+      icon: 'edit',
+      title: t(title),
+      summary: isThere ? h('button', link, places) : places,
+      extra: !state?.isBad && totals,
+    },
     (reason || diffs.length > 0) &&
       h(Fragment, null, plain(reason), h(Diff, { diffs, maxLines: LINES_SHOWN })),
   )
@@ -56,13 +73,13 @@ export function FileRow({ edits, state, reason = '' }) {
 /**
  * What one file's edits come to.
  * @param {FileEdit[]} edits
- * @returns {{title: Word, places: string}}
+ * @returns {{title: Word, places: string, path: string}}
  */
 export function describe(edits) {
   const [first, last] = [edits[0], edits[edits.length - 1]]
-  const end = last.to ?? last.path
-  if (last.kind === 'delete') return { title: 'row-delete', places: end }
-  if (first.kind === 'add') return { title: 'row-add', places: end }
-  if (first.path !== end) return { title: 'row-rename', places: `${first.path} → ${end}` }
-  return { title: 'row-edit', places: end }
+  const path = last.to ?? last.path
+  if (last.kind === 'delete') return { title: 'row-delete', places: path, path }
+  if (first.kind === 'add') return { title: 'row-add', places: path, path }
+  if (first.path !== path) return { title: 'row-rename', places: `${first.path} → ${path}`, path }
+  return { title: 'row-edit', places: path, path }
 }
