@@ -1,7 +1,7 @@
 //! Builds the chunks of one DSH step, keeping to DSH's rules for blocks.
 
-use serde_json::Value;
 use serde_json::Map;
+use serde_json::Value;
 use serde_json::json;
 
 use super::history::replay::Replay;
@@ -136,7 +136,7 @@ impl Chunks {
             self.ready.push(Chunk::Usage { usage });
         }
         let mut response = json!(replay);
-                for (key, value) in std::mem::take(&mut self.kept) {
+        for (key, value) in std::mem::take(&mut self.kept) {
             response[key] = value;
         }
         let replay_state = (!response.is_null()).then_some(ReplayState { response });

@@ -99,7 +99,7 @@ impl Sidecar {
                 Value::Null
             }
             Method::RelayEnd => {
-relay.end_turn(&decode::<About>(&params)?.conversation).await;
+                relay.end_turn(&decode::<About>(&params)?.conversation).await;
                 Value::Null
             }
             Method::UpdateStatus => updates::status(bridge)?,

@@ -188,8 +188,6 @@ async fn read(thread: &mut Thread, ability: Ability, silence: Duration) -> Resul
     }
 }
 
-
-
 /// Codex keeps each picture in its home, even for a thread that it does not keep.
 struct Litter {
     folder: PathBuf,

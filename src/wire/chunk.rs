@@ -6,7 +6,9 @@ use serde_json::Value;
 #[serde(tag = "type", rename_all = "kebab-case", rename_all_fields = "camelCase")]
 pub enum Chunk {
     /// Not one of DSH's: all that a record's command has printed so far.
-    Output { text: String },
+    Output {
+        text: String,
+    },
     BlockStart {
         index: usize,
         block_type: String,

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+/// `doctor` reads it from the installed sidecar, which may be of a release with fewer fields.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct ModelLists {
     pub session: Vec<Model>,
     pub relay: Vec<Model>,
@@ -14,7 +15,7 @@ pub struct ModelLists {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase")]
 pub struct Model {
     pub id: String,
     pub name: String,

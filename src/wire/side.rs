@@ -1,8 +1,8 @@
 //! Searches and pictures, which each take a thread of their own.
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::HashSet;
-use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
 pub struct SearchRequest {

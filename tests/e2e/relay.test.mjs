@@ -249,7 +249,7 @@ test('a compaction in mid-turn leaves Codex working, and the next turn starts fr
 
 test("a switch to another provider in mid-turn ends Codex's own turn", async () => {
   const session = await relay.session()
-  const isNative = ({ tools }) => tools.every(({ namespace }) => namespace !== 'dsh')
+  const isNative = ({ tools }) => tools.every(({ name }) => name !== 'bash')
   const later = (request) => (isNative(request) ? [new Promise(() => {})] : say('Taken over.'))
   const server = exec('sleep 765', { yield_time_ms: 250 })
   relay.replies(server, exec('until test -e go; do sleep 0.05; done'), later, later)

@@ -6,7 +6,7 @@ export function runAndRepeat(command, options) {
   return ({ tools, toolResult }) => {
     if (tools.length === 0) return say('A random value')
     if (toolResult !== undefined) return say(`The command printed: ${printed(toolResult)}`)
-    const run = tools.some(({ namespace }) => namespace === 'dsh')
+    const run = tools.some(({ name }) => name === 'bash')
       ? call('bash', { command, description: 'Print a random value' })
       : call('exec_command', { cmd: command, ...options }, { namespace: undefined })
     return [think('A shell can do this.'), run]

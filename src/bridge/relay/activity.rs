@@ -38,17 +38,24 @@ impl Activity {
     /// `None` for an item that is speech or bookkeeping. Paths within `root` become relative.
     pub fn of(action: &Action, root: &Path) -> Option<Self> {
         Some(match action {
-            Action::CommandExecution { command, cwd, .. } => Self::command(&script_of(command), Some(cwd)),
+            Action::CommandExecution { command, cwd, .. } => {
+                Self::command(&script_of(command), Some(cwd))
+            }
             Action::FileChange { changes, .. } => Self::edit(&FileEdit::list(changes, root)),
             Action::WebSearch { query, action, .. } => {
                 Self::new("web_search", json!({"queries": search_subjects(query, action.as_ref())}))
             }
-            Action::McpToolCall { server, tool, arguments, .. } => Self::other(&format!("{server}.{tool}"), arguments),
-            Action::Sleep { duration_ms } => Self::other("sleep", format!("{} s", duration_ms / 1000)),
-            Action::ImageView { path } => Self::other("view_image", relative(path, root)),
-            Action::ImageGeneration { revised_prompt, .. } => {
-                Self::new("generate_image", json!({"prompt": revised_prompt.as_deref().unwrap_or_default()}))
+            Action::McpToolCall { server, tool, arguments, .. } => {
+                Self::other(&format!("{server}.{tool}"), arguments)
             }
+            Action::Sleep { duration_ms } => {
+                Self::other("sleep", format!("{} s", duration_ms / 1000))
+            }
+            Action::ImageView { path } => Self::other("view_image", relative(path, root)),
+            Action::ImageGeneration { revised_prompt, .. } => Self::new(
+                "generate_image",
+                json!({"prompt": revised_prompt.as_deref().unwrap_or_default()}),
+            ),
             _ => return None,
         })
     }
@@ -99,13 +106,21 @@ impl Activity {
 impl FileEdit {
     pub fn list(changes: &[Change], root: &Path) -> Vec<Self> {
         let edit = |Change { path, kind, diff }: &Change| {
-            let moved = kind.move_path.as_ref().and_then(|to| diff.strip_suffix(&format!("\n\nMoved to: {to}")));
+            let moved = kind
+                .move_path
+                .as_ref()
+                .and_then(|to| diff.strip_suffix(&format!("\n\nMoved to: {to}")));
             let mut diff = moved.unwrap_or(diff).to_owned();
             // Any other diff is the model's own writing, which an approval must show whole.
             if kind.name == "delete" {
                 shorten(&mut diff);
             }
-            Self { kind: kind.name.clone(), path: relative(path, root), to: kind.move_path.as_ref().map(|to| relative(to, root)), diff }
+            Self {
+                kind: kind.name.clone(),
+                path: relative(path, root),
+                to: kind.move_path.as_ref().map(|to| relative(to, root)),
+                diff,
+            }
         };
         changes.iter().map(edit).collect()
     }
@@ -123,7 +138,8 @@ pub fn shorten(text: &mut String) {
 
 pub fn keep_ends(text: &mut String, bytes: usize) {
     if text.len() > bytes {
-        let middle = text.floor_char_boundary(bytes / 2)..text.ceil_char_boundary(text.len() - bytes / 2);
+        let middle =
+            text.floor_char_boundary(bytes / 2)..text.ceil_char_boundary(text.len() - bytes / 2);
         text.replace_range(middle, "\n[…]\n");
     }
 }
@@ -151,6 +167,9 @@ mod tests {
         let kind = json!({"type": "update", "move_path": "/w2/b"});
         let change = json!({"path": "/w/a", "diff": "@@ -1 +1 @@\n-a\n+b\n\n\nMoved to: /w2/b", "kind": kind});
         let edits = FileEdit::list(&[Change::deserialize(change).unwrap()], Path::new("/w"));
-        assert_eq!((edits[0].places().as_str(), edits[0].diff.as_str()), ("a → /w2/b", "@@ -1 +1 @@\n-a\n+b\n"));
+        assert_eq!(
+            (edits[0].places().as_str(), edits[0].diff.as_str()),
+            ("a → /w2/b", "@@ -1 +1 @@\n-a\n+b\n")
+        );
     }
 }

@@ -30,5 +30,8 @@ pub fn listed(commands: Vec<Activity>) -> Value {
 /// For the model, whose history shows them as running.
 pub fn note(lost: &[LeftRunning]) -> String {
     let commands = Vec::from_iter(lost.iter().map(|it| &it.command));
-    format!("These commands, which you had left running, have been ended: {}", serde_json::json!(commands))
+    format!(
+        "These commands, which you had left running, have been ended: {}",
+        serde_json::json!(commands)
+    )
 }

@@ -3,8 +3,8 @@
 //!
 //! Dropping a conversation ends its turn and its commands.
 
-use crate::codex::server::messages::events::ToolCall;
 use crate::codex::server::messages::events::Ask;
+use crate::codex::server::messages::events::ToolCall;
 use crate::wire::chunk::Chunk;
 use serde_json::json;
 use std::collections::VecDeque;
@@ -17,9 +17,9 @@ use tokio::time::{Instant, timeout, timeout_at};
 use super::access::Reviewer;
 use super::activity::Activity;
 use super::background;
+use super::enforcer::{Enforcer, Terms};
 use super::lent::LentCalls;
 use super::outcome::{Outcome, excerpt};
-use super::enforcer::{Enforcer, Terms};
 use super::requests;
 use super::requests::Need;
 use super::transcript::{Entry, IMMINENT, Transcript};
@@ -35,7 +35,6 @@ use crate::wire::failure::{Code, Words};
 
 /// A running command's output is passed on at most this often.
 const OUTPUT_INTERVAL: Duration = Duration::from_millis(150);
-
 
 pub struct Conversation {
     pub thread: Thread,
@@ -93,8 +92,8 @@ impl Conversation {
         thread.end_commands_on_drop();
         Self {
             transcript: Transcript::new(thread.id(), grounds.cwd.clone()),
-image_bytes: 0,
-lent: LentCalls::default(),
+            image_bytes: 0,
+            lent: LentCalls::default(),
             thread,
             grounds,
             step: 0,
@@ -191,7 +190,7 @@ lent: LentCalls::default(),
                 }
                 Some(entry) => self.show(entry, &mut chunks, cards, call).await?,
                 None if self.waiting.is_empty() => self.listen().await.map(|()| None)?,
-None => self.settle(0, None, call).await.map(|()| None)?,
+                None => self.settle(0, None, call).await.map(|()| None)?,
             };
             if let Some(ending) = ending {
                 self.is_untouched = false;
@@ -213,7 +212,7 @@ None => self.settle(0, None, call).await.map(|()| None)?,
         }
     }
 
-/// Waits for the result of a record, and passes its output on meanwhile.
+    /// Waits for the result of a record, and passes its output on meanwhile.
     pub async fn outcome(&mut self, record: &str, call: &Call) -> Outcome {
         let before = self.unfetched.len();
         self.unfetched.retain(|(unfetched, _)| unfetched != record);
@@ -241,7 +240,9 @@ None => self.settle(0, None, call).await.map(|()| None)?,
             let outcome = if let Some(place) = self.waiting.iter().position(is_due) {
                 self.settle(place, row, call).await
             } else {
-                let patience = (!self.waiting.is_empty()).then_some(IMMINENT).or(self.transcript.patience_for(record));
+                let patience = (!self.waiting.is_empty())
+                    .then_some(IMMINENT)
+                    .or(self.transcript.patience_for(record));
                 held_since = patience.and(held_since.or(Some(Instant::now())));
                 let deadline = held_since.zip(patience).map(|(since, patience)| since + patience);
                 if deadline.is_some_and(|it| it <= Instant::now()) {
@@ -253,7 +254,8 @@ None => self.settle(0, None, call).await.map(|()| None)?,
                 }
             };
             if let Err(failure) = outcome {
-                let said = format!("{}\n{}", self.broken.insert(failure), self.transcript.output(record));
+                let said =
+                    format!("{}\n{}", self.broken.insert(failure), self.transcript.output(record));
                 return Outcome::failure("result unknown", &said);
             }
         }
@@ -283,7 +285,7 @@ None => self.settle(0, None, call).await.map(|()| None)?,
                 chunks.end(Prose::Reasoning, &note.unwrap_or_default());
             }
             Entry::Rerouted(models) => chunks.note_substitute(&models),
-Entry::Retraction => chunks.retract(),
+            Entry::Retraction => chunks.retract(),
             Entry::Questions(questions) => call.ask("questionsInPassing", questions).await?,
             Entry::Activity { call: record, activity } if cards || self.lent.has(&record) => {
                 chunks.tool_call(&record, &activity.tool, &activity.arguments.to_string());
@@ -344,21 +346,30 @@ Entry::Retraction => chunks.retract(),
         chunks.end(Prose::Text, "");
     }
 
-/// Puts the waiting request at `place` to the user. `row` is the record now running in DSH.
+    /// Puts the waiting request at `place` to the user. `row` is the record now running in DSH.
     async fn settle(&mut self, place: usize, row: Option<&str>, call: &Call) -> Result<()> {
         let Some(Waiting { id, need, record }) = self.waiting.remove(place) else { return Ok(()) };
-        let asks = !self.was_stopped() && self.turn.as_ref().is_some_and(|(terms, _)| terms.access.reviewer == Reviewer::User);
+        let asks = !self.was_stopped()
+            && self.turn.as_ref().is_some_and(|(terms, _)| terms.access.reviewer == Reviewer::User);
         let (server, transcript) = (self.thread.server().clone(), &mut self.transcript);
         let asking = async {
             match need {
                 Need::Approval { approval, allowed, declined } => {
-                    let row = row.filter(|row| approval.is_shown_by_its_record && record.as_deref() == Some(row));
+                    let row = row.filter(|row| {
+                        approval.is_shown_by_its_record && record.as_deref() == Some(row)
+                    });
                     if asks && approval.is_given(row, call).await { allowed } else { declined }
                 }
                 Need::Answers(questions) => {
-                    let answers: Option<Vec<_>> = call.ask("questions", &questions).await.unwrap_or_default();
+                    let answers: Option<Vec<_>> =
+                        call.ask("questions", &questions).await.unwrap_or_default();
                     let answers = answers.unwrap_or_default();
-                    record.inspect(|it| transcript.finish(it.clone(), Outcome::done(&requests::as_text(&questions, &answers))));
+                    record.inspect(|it| {
+                        transcript.finish(
+                            it.clone(),
+                            Outcome::done(&requests::as_text(&questions, &answers)),
+                        )
+                    });
                     requests::answers_reply(answers)
                 }
                 Need::Declined(reply) => reply,
@@ -390,17 +401,25 @@ Entry::Retraction => chunks.retract(),
                 let record = record.flatten().map(str::to_owned);
                 match requests::need(ask, started, &self.grounds.cwd) {
                     Some(Need::Answers(questions)) => {
-                        let asked = Activity::new("request_user_input", json!({"questions": questions}));
+                        let asked =
+                            Activity::new("request_user_input", json!({"questions": questions}));
                         let record = Some(self.transcript.add(asked));
-                        self.waiting.push_back(Waiting { id, need: Need::Answers(questions), record });
+                        self.waiting.push_back(Waiting {
+                            id,
+                            need: Need::Answers(questions),
+                            record,
+                        });
                     }
                     Some(need) => self.waiting.push_back(Waiting { id, need, record }),
                     None => self.thread.decline(&id),
                 }
             }
             Event::Notice(Notice::RequestResolved(resolved)) => {
-                let place = self.waiting.iter().position(|waiting| waiting.id == resolved.request_id);
-                if let Some(Waiting { need: Need::Answers(_), record: Some(record), .. }) = place.and_then(|place| self.waiting.remove(place)) {
+                let place =
+                    self.waiting.iter().position(|waiting| waiting.id == resolved.request_id);
+                if let Some(Waiting { need: Need::Answers(_), record: Some(record), .. }) =
+                    place.and_then(|place| self.waiting.remove(place))
+                {
                     self.transcript.finish(record, Outcome::default());
                 }
             }

@@ -34,7 +34,10 @@ impl LentCalls {
                     Block::Text { text } => Some(ResultPart::InputText { text: text.clone() }),
                     _ => None,
                 });
-                thread.answer(&request, Answer::ToolResult { success: !is_error, content_items: texts.collect() });
+                thread.answer(
+                    &request,
+                    Answer::ToolResult { success: !is_error, content_items: texts.collect() },
+                );
             }
         }
     }

@@ -22,9 +22,9 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use self::access::{SessionLevel, Surroundings};
-use self::outcome::Outcome;
 use self::conversation::{Conversation, Ending};
 use self::enforcer::Levels;
+use self::outcome::Outcome;
 use crate::bridge::shared::Bridge;
 use crate::codex::server::shelf::{Rest, Shelf};
 use crate::error::{Error, Result};
@@ -79,7 +79,8 @@ impl Relay {
     /// The method `relay.end`: DSH will not come back for the rest of the turn. A plan review that
     /// the user dismisses ends so, and must not cost the thread.
     pub async fn end_turn(&self, id: &str) {
-        if let Some(mut conversation) = self.threads.take_working(id).filter(|it| !it.lent.is_empty())
+        if let Some(mut conversation) =
+            self.threads.take_working(id).filter(|it| !it.lent.is_empty())
             && conversation.halt().await.is_ok()
         {
             self.shelve(id, conversation);
@@ -121,13 +122,18 @@ impl Relay {
         let mut conversation = match working {
             _ if !settings.relay.enabled => return Err(Error::RelayOff),
             // The plan is approved, and a Codex turn cannot widen its sandbox.
-            Some(mut conversation) if conversation.is_planning() && !around.level.planning && !conversation.lent.is_empty() => {
+            Some(mut conversation)
+                if conversation.is_planning()
+                    && !around.level.planning
+                    && !conversation.lent.is_empty() =>
+            {
                 conversation.halt().await?;
                 let warm = Some(conversation).filter(|it| request.after == Some(it.step));
                 turn::begin(bridge, call, request, warm, around, level, &settings).await?
             }
             Some(mut conversation) => {
-                conversation.diverged |= around.rewritten || request.after != Some(conversation.step);
+                conversation.diverged |=
+                    around.rewritten || request.after != Some(conversation.step);
                 let is_input = |message: &Message| matches!(message, Message::User { .. });
                 let news = request.messages.rsplit(|message| !is_input(message)).next();
                 let (_, mut items) = History::new(news.unwrap_or_default(), true, false);
@@ -147,7 +153,7 @@ impl Relay {
         *acted |= conversation.has_acted();
         match ending? {
             Ending::Recording => self.threads.keep(&id, call.id, conversation, Rest::Working),
-Ending::Done => self.shelve(&id, conversation),
+            Ending::Done => self.shelve(&id, conversation),
         }
         self.threads.make_room(settings.thread_room());
         Ok(())

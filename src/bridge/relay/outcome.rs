@@ -38,16 +38,27 @@ impl Outcome {
             Action::CommandExecution { aggregated_output, exit_code: Some(code), .. } => {
                 return Self::exited(&aggregated_output.unwrap_or_default(), code);
             }
-            Action::CommandExecution { aggregated_output, status, .. } => (aggregated_output.unwrap_or_default(), status),
+            Action::CommandExecution { aggregated_output, status, .. } => {
+                (aggregated_output.unwrap_or_default(), status)
+            }
             Action::FileChange { changes, status } => {
-                let files = FileEdit::list(&changes, root).into_iter().map(|it| format!("{} {}", it.kind, it.places()));
+                let files = FileEdit::list(&changes, root)
+                    .into_iter()
+                    .map(|it| format!("{} {}", it.kind, it.places()));
                 (Vec::from_iter(files).join("\n"), status)
             }
             Action::WebSearch { results, action, .. } => {
-                let opened = action.and_then(|it| it.url).map(|url| Source { url, title: None, snippet: None });
-                let sources = Some(Source::list(&results.unwrap_or_default())).filter(|it| !it.is_empty());
+                let opened = action.and_then(|it| it.url).map(|url| Source {
+                    url,
+                    title: None,
+                    snippet: None,
+                });
+                let sources =
+                    Some(Source::list(&results.unwrap_or_default())).filter(|it| !it.is_empty());
                 let sources = sources.unwrap_or(Vec::from_iter(opened));
-                let lines = sources.iter().map(|it| format!("- {} {}", it.url, it.title.as_deref().unwrap_or_default()));
+                let lines = sources
+                    .iter()
+                    .map(|it| format!("- {} {}", it.url, it.title.as_deref().unwrap_or_default()));
                 let text = Vec::from_iter(lines).join("\n");
                 return Self { sources, ..Self::done(&text) };
             }
@@ -56,7 +67,9 @@ impl Outcome {
                 let parts = result.iter().flat_map(|it| &it.content).flat_map(RawPart::deserialize);
                 (joined(&Vec::from_iter(parts), "\n"), status)
             }
-            Action::ImageGeneration { result: Some(png), saved_path, revised_prompt, .. } if !png.is_empty() => {
+            Action::ImageGeneration { result: Some(png), saved_path, revised_prompt, .. }
+                if !png.is_empty() =>
+            {
                 let picture = Some(Picture { png, prompt: revised_prompt.unwrap_or_default() });
                 return Self { picture, ..Self::done(&saved_path.unwrap_or_default()) };
             }

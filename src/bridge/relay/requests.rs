@@ -1,8 +1,8 @@
 //! Codex's requests to its client: what each asks of the user, and how it is answered.
 
-use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+use std::path::Path;
 
 use super::activity::FileEdit;
 use super::shell::script_of;
@@ -87,7 +87,13 @@ pub fn item_of(ask: &Ask) -> Option<&str> {
 
 /// `started` is what that item does, if it has started. `None` for a request that we do not know.
 pub fn need(ask: Ask, started: Option<&Action>, root: &Path) -> Option<Need> {
-    let approval = |kind, subjects, reason| Approval { kind, subjects, cwd: None, reason, is_shown_by_its_record: false };
+    let approval = |kind, subjects, reason| Approval {
+        kind,
+        subjects,
+        cwd: None,
+        reason,
+        is_shown_by_its_record: false,
+    };
     Some(match ask {
         Ask::Command(CommandApproval {
             network_approval_context: Some(network), reason, ..
@@ -98,7 +104,7 @@ pub fn need(ask: Ask, started: Option<&Action>, root: &Path) -> Option<Need> {
             let extra = describe_permissions(&additional_permissions.unwrap_or_default());
             decision(Approval {
                 cwd,
-is_shown_by_its_record: is_its_own && extra.is_empty(),
+                is_shown_by_its_record: is_its_own && extra.is_empty(),
                 ..approval("command", command.into_iter().chain(extra).collect(), reason)
             })
         }
@@ -109,7 +115,7 @@ is_shown_by_its_record: is_its_own && extra.is_empty(),
                 &[]
             };
             let paths = FileEdit::list(changes, root).iter().map(FileEdit::places).collect();
-decision(Approval { is_shown_by_its_record: true, ..approval("edit", paths, reason) })
+            decision(Approval { is_shown_by_its_record: true, ..approval("edit", paths, reason) })
         }
         Ask::Permissions(PermissionsApproval { permissions, reason, .. }) => Need::Approval {
             approval: approval("permissions", describe_permissions(&permissions), reason),
@@ -155,7 +161,9 @@ pub fn answers_reply(answers: Vec<UserAnswer>) -> Answer {
 pub fn as_text(questions: &[UserQuestion], answers: &[UserAnswer]) -> String {
     let pair = |UserQuestion { id, question, .. }: &UserQuestion| {
         let answer = answers.iter().find(|it| it.id == *id)?;
-        let choices = Vec::from_iter(answer.selected.iter().chain(&answer.custom).filter(|it| !it.is_empty()).cloned());
+        let choices = Vec::from_iter(
+            answer.selected.iter().chain(&answer.custom).filter(|it| !it.is_empty()).cloned(),
+        );
         (!choices.is_empty()).then(|| format!("{question}\n{}", choices.join(", ")))
     };
     Vec::from_iter(questions.iter().filter_map(pair)).join("\n\n")

@@ -12,7 +12,8 @@ use super::requests::{self, UserQuestion};
 use super::unreported::{self, Unreported};
 use crate::bridge::chunks::Prose;
 use crate::codex::server::messages::events::{
-    AboutItem, Delta, ErrorNotice, ItemNotice, Notice, RawItemNotice, Rerouted, ResponseCompleted, Reviewed, TokenUsage, TurnCompleted, Typing,
+    AboutItem, Delta, ErrorNotice, ItemNotice, Notice, RawItemNotice, Rerouted, ResponseCompleted,
+    Reviewed, TokenUsage, TurnCompleted, Typing,
 };
 use crate::codex::server::messages::items::{Action, RawItem};
 use crate::error::Error;
@@ -31,7 +32,10 @@ pub enum Entry {
     Pause(Prose),
     /// The message so far came from a stream that broke, and will be written anew.
     Retraction,
-    Activity { call: String, activity: Activity },
+    Activity {
+        call: String,
+        activity: Activity,
+    },
     /// Questions for the user that Codex does not wait on.
     Questions(Vec<UserQuestion>),
     /// Codex tries a request again, after this failure.
@@ -91,7 +95,9 @@ impl Transcript {
     pub fn take_in(&mut self, notice: Notice) {
         match notice {
             Notice::TextDelta(text) => self.speak(Prose::Text, &text.item_id, &text.delta),
-            Notice::SummaryDelta(text) | Notice::ReasoningDelta(text) => self.speak(Prose::Reasoning, &text.item_id, &text.delta),
+            Notice::SummaryDelta(text) | Notice::ReasoningDelta(text) => {
+                self.speak(Prose::Reasoning, &text.item_id, &text.delta)
+            }
             Notice::SummaryPartAdded(AboutItem { item_id }) if self.spoken.contains(&item_id) => {
                 self.speak(Prose::Reasoning, &item_id, "\n\n")
             }
@@ -101,23 +107,33 @@ impl Transcript {
                     shorten(&mut running.output);
                 }
             }
-            Notice::Typed(Typing { stdin }) if !stdin.is_empty() => self.add_finished(Activity::other("input", &stdin), Outcome::default()),
+            Notice::Typed(Typing { stdin }) if !stdin.is_empty() => {
+                self.add_finished(Activity::other("input", &stdin), Outcome::default())
+            }
             Notice::Trouble(ErrorNotice { error, will_retry: true }) => {
                 self.retract();
                 self.entries.extend([Entry::Pause(Prose::Reasoning), Entry::Retry(error.into())]);
             }
             Notice::Rerouted(models) => self.entries.push_back(Entry::Rerouted(models)),
-            Notice::Reviewed(Reviewed { target_item_id: Some(item), review }) if review.status == "denied" => {
-                self.running.entry(item).and_modify(|it| it.denial = Some(review.rationale.unwrap_or_default()));
+            Notice::Reviewed(Reviewed { target_item_id: Some(item), review })
+                if review.status == "denied" =>
+            {
+                self.running
+                    .entry(item)
+                    .and_modify(|it| it.denial = Some(review.rationale.unwrap_or_default()));
             }
             Notice::ItemStarted(ItemNotice { item }) => self.start(item.id, item.action.value),
-            Notice::ItemCompleted(ItemNotice { item }) => self.complete(&item.id, item.action.value),
+            Notice::ItemCompleted(ItemNotice { item }) => {
+                self.complete(&item.id, item.action.value)
+            }
             Notice::PlanUpdated(update) => {
                 let (activity, lines) = Activity::plan(&update);
                 self.add_finished(activity, Outcome::done(&lines));
             }
             Notice::RawItem(RawItemNotice { item }) => self.take_raw(item.value),
-            Notice::ResponseCompleted(ResponseCompleted { usage }) => (self.mid_response, self.usage) = (false, usage),
+            Notice::ResponseCompleted(ResponseCompleted { usage }) => {
+                (self.mid_response, self.usage) = (false, usage)
+            }
             // Sent when every call of a response has been answered.
             Notice::UsageUpdated(_) => {
                 self.awaits_tools = false;
@@ -125,7 +141,7 @@ impl Transcript {
             }
             Notice::TurnStarted(_) => self.is_in_turn = true,
             Notice::TurnCompleted(TurnCompleted { turn }) => {
-self.is_in_turn = false;
+                self.is_in_turn = false;
                 (self.mid_response, self.is_speaking, self.awaits_tools) = (false, false, false);
                 self.spoken.clear();
                 self.unreported = Unreported::default();
@@ -151,7 +167,10 @@ self.is_in_turn = false;
         let in_background = self.running_as(call)?.in_background;
         let patience = |entry: &Entry| match entry {
             Entry::End(_) => Some(IMMINENT),
-            Entry::Speech(Prose::Reasoning, _) | Entry::Pause(_) | Entry::Rerouted(_) | Entry::Retraction => None,
+            Entry::Speech(Prose::Reasoning, _)
+            | Entry::Pause(_)
+            | Entry::Rerouted(_)
+            | Entry::Retraction => None,
             _ if !in_background => None,
             Entry::Speech(..) if self.is_polling => None,
             Entry::Speech(..) if self.is_remark => Some(REMARK_PATIENCE),
@@ -176,7 +195,10 @@ self.is_in_turn = false;
 
     /// The commands that have been shown as still running, and have not ended.
     pub fn left_running(&self) -> Vec<Activity> {
-        let left = self.running.values().filter(|it| it.call.is_none() && matches!(it.action, Action::CommandExecution { .. }));
+        let left = self
+            .running
+            .values()
+            .filter(|it| it.call.is_none() && matches!(it.action, Action::CommandExecution { .. }));
         left.filter_map(|it| Activity::of(&it.action, &self.root)).collect()
     }
 
@@ -240,7 +262,10 @@ self.is_in_turn = false;
         // A search learns its query only as it ends.
         if !matches!(action, Action::WebSearch { .. }) && !self.running.contains_key(&id) {
             let call = Some(self.add(activity));
-            self.running.insert(id, Running { action, call, output: String::new(), in_background: false, denial: None });
+            self.running.insert(
+                id,
+                Running { action, call, output: String::new(), in_background: false, denial: None },
+            );
         }
     }
 
@@ -249,12 +274,16 @@ self.is_in_turn = false;
             (_, Action::AgentMessage { text, questions, .. }) => {
                 self.is_speaking = false;
                 self.finish_speech(Prose::Text, id, &text);
-                let questions = questions.filter(|it| !it.is_empty()).map(requests::passing_questions);
+                let questions =
+                    questions.filter(|it| !it.is_empty()).map(requests::passing_questions);
                 self.entries.extend(questions.map(Entry::Questions));
             }
-            (_, Action::Reasoning { summary }) => self.finish_speech(Prose::Reasoning, id, &summary.join("\n\n")),
+            (_, Action::Reasoning { summary }) => {
+                self.finish_speech(Prose::Reasoning, id, &summary.join("\n\n"))
+            }
             (Some(activity), action) => {
-                let (call, denial) = self.running.remove(id).map_or((None, None), |it| (it.call, it.denial));
+                let (call, denial) =
+                    self.running.remove(id).map_or((None, None), |it| (it.call, it.denial));
                 let outcome = Outcome::of(action, &self.root, denial);
                 self.unreported.note_shown(&outcome);
                 let call = call.unwrap_or_else(|| self.add(activity));
@@ -266,7 +295,8 @@ self.is_in_turn = false;
 
     fn take_raw(&mut self, item: RawItem) {
         match item {
-            RawItem::FunctionCall { call_id, name, arguments: input, .. } | RawItem::CustomToolCall { call_id, name, input, .. }
+            RawItem::FunctionCall { call_id, name, arguments: input, .. }
+            | RawItem::CustomToolCall { call_id, name, input, .. }
                 if self.is_in_turn =>
             {
                 self.retract();
@@ -274,7 +304,8 @@ self.is_in_turn = false;
                 self.is_polling = unreported::is_poll(&name, &input);
                 self.unreported.call(call_id, name, input);
             }
-            RawItem::FunctionCallOutput { call_id: Some(call_id), output } | RawItem::CustomToolCallOutput { call_id: Some(call_id), output } => {
+            RawItem::FunctionCallOutput { call_id: Some(call_id), output }
+            | RawItem::CustomToolCallOutput { call_id: Some(call_id), output } => {
                 if let Some((activity, outcome)) = self.unreported.output(&call_id, output) {
                     self.add_finished(activity, outcome);
                 }

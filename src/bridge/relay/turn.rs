@@ -1,12 +1,12 @@
 //! Starts a Codex turn: finds or builds the thread, and settles what Codex may do in it.
 
-use crate::bridge::session::tools::Toolbox;
-use crate::codex::contain::recipe;
 use super::background;
 use super::outcome::Outcome;
-use crate::bridge::chunks::Prose;
 use super::transcript::Entry;
 use super::transcript::Transcript;
+use crate::bridge::chunks::Prose;
+use crate::bridge::session::tools::Toolbox;
+use crate::codex::contain::recipe;
 use crate::wire::model::Model;
 use std::sync::Arc;
 
@@ -102,7 +102,11 @@ pub async fn begin(
         // The thread holds its own last reply already, unless a compaction has taken that away.
         let own_reply = matches!(request.messages.first(), Some(Message::Assistant { .. }));
         if conversation.catch_up().await && (own_reply || around.rewritten) {
-            unseen = Unseen::of(&request.messages[usize::from(own_reply)..], &model, conversation.image_bytes);
+            unseen = Unseen::of(
+                &request.messages[usize::from(own_reply)..],
+                &model,
+                conversation.image_bytes,
+            );
         }
     }
     let (mut conversation, Unseen { mut items, input, image_bytes }) = match warm.zip(unseen) {
@@ -127,7 +131,9 @@ pub async fn begin(
             bridge.websockets.watch(&mut thread, &launch, settings);
             let mut conversation = Conversation::new(thread, grounds);
             let mut whole = Unseen::of(&request.messages, &model, 0).unwrap_or_default();
-            whole.items.extend(open(&mut conversation.transcript, around, &access).into_iter().map(note));
+            whole
+                .items
+                .extend(open(&mut conversation.transcript, around, &access).into_iter().map(note));
             (conversation, whole)
         }
     };
@@ -141,7 +147,13 @@ pub async fn begin(
 
         ..access.turn(config.workspace_write).with(options)
     };
-    let terms = Terms { bridge: bridge.clone(), level, access, is_planning: around.level.planning, login: launch.login };
+    let terms = Terms {
+        bridge: bridge.clone(),
+        level,
+        access,
+        is_planning: around.level.planning,
+        login: launch.login,
+    };
     conversation.begin(params, terms, settings.timeout()).await?;
     Ok(conversation)
 }
@@ -170,7 +182,10 @@ impl Unseen {
 fn open(transcript: &mut Transcript, around: &Surroundings, access: &Access) -> Vec<String> {
     let caution = around.caution.clone().filter(|_| access.sandbox == Sandbox::ReadOnly);
     if let Some(text) = &caution {
-        transcript.entries.extend([Entry::Speech(Prose::Text, format!("> {text}\n\n")), Entry::Pause(Prose::Text)]);
+        transcript.entries.extend([
+            Entry::Speech(Prose::Text, format!("> {text}\n\n")),
+            Entry::Pause(Prose::Text),
+        ]);
     }
     for lost in &around.left_running {
         transcript.add_finished(lost.activity(), Outcome::noted("", "ended"));
@@ -180,7 +195,11 @@ fn open(transcript: &mut Transcript, around: &Surroundings, access: &Access) -> 
 }
 
 fn note(text: String) -> Item {
-    Item::Message { role: Role::Developer, content: vec![Part::InputText { text }], opaque: Opaque::new() }
+    Item::Message {
+        role: Role::Developer,
+        content: vec![Part::InputText { text }],
+        opaque: Opaque::new(),
+    }
 }
 
 /// The user's messages as input, which unlike history reaches Codex's skills and hooks.
@@ -209,7 +228,13 @@ fn start_of_input(messages: &[Message]) -> usize {
     messages.len() - fitting.count()
 }
 
-fn thread_params(config: &UserConfig, grounds: &Grounds, model: &str, request: &StepRequest, around: &Surroundings) -> StartThread {
+fn thread_params(
+    config: &UserConfig,
+    grounds: &Grounds,
+    model: &str,
+    request: &StepRequest,
+    around: &Surroundings,
+) -> StartThread {
     let mut params = StartThread {
         dynamic_tools: recipe::dynamic_tools(Toolbox::new(&request.tools).specs(), config),
         config: grounds.config.clone(),
@@ -227,19 +252,23 @@ fn thread_params(config: &UserConfig, grounds: &Grounds, model: &str, request: &
         params.config["permissions"][READ_ONLY_PROFILE] =
             json!({"extends": ":read-only", "filesystem": grounds.denied_reads});
     }
-        // From inside a script, a tool that waits for the user would have the model poll for it.
+    // From inside a script, a tool that waits for the user would have the model poll for it.
     params.config["features.code_mode.direct_only_tool_namespaces"] = json!([recipe::NAMESPACE]);
     // With an override file, Codex reads that in place of `AGENTS.md`.
     if around.has_project_instructions && !grounds.cwd.join("AGENTS.override.md").exists() {
         params.config["project_doc_max_bytes"] = 0.into();
     }
     params
-
 }
 
 async fn require_leave_for_rules(grounds: &Grounds, can_ask: bool, call: &Call) -> Result<()> {
-    let approval =
-        Approval { kind: "rules", subjects: rule_files(grounds), cwd: None, reason: None, is_shown_by_its_record: false };
+    let approval = Approval {
+        kind: "rules",
+        subjects: rule_files(grounds),
+        cwd: None,
+        reason: None,
+        is_shown_by_its_record: false,
+    };
     match can_ask && approval.is_given(None, call).await {
         true => Ok(()),
         false => Err(refusal_of_rules(grounds)),

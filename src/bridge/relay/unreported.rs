@@ -10,9 +10,11 @@ use super::activity::Activity;
 use super::outcome::Outcome;
 use crate::codex::server::messages::items::RawOutput;
 
-const PATCH_FAILURES: [&str; 3] = ["apply_patch verification failed", "patch rejected", "invalid patch"];
+const PATCH_FAILURES: [&str; 3] =
+    ["apply_patch verification failed", "patch rejected", "invalid patch"];
 /// Codex takes these for the sandbox's doing, and then reports no item.
-const DENIALS: [&str; 3] = ["read-only file system", "operation not permitted", "permission denied"];
+const DENIALS: [&str; 3] =
+    ["read-only file system", "operation not permitted", "permission denied"];
 
 /// The model's calls that have had no item of their own so far, by call id.
 #[derive(Default)]
@@ -58,7 +60,15 @@ impl Unreported {
     pub fn call(&mut self, id: String, name: String, input: String) {
         let cell = serde_json::from_str::<Wait>(&input).ok().filter(|_| name == "wait");
         let resumed = cell.and_then(|it| self.cells.remove(&it.cell_id));
-        self.calls.insert(id, resumed.unwrap_or(RawCall { name, input, has_shown_denial: false, has_shown_failure: false }));
+        self.calls.insert(
+            id,
+            resumed.unwrap_or(RawCall {
+                name,
+                input,
+                has_shown_denial: false,
+                has_shown_failure: false,
+            }),
+        );
     }
 
     /// The call with this id has an item after all.
@@ -85,8 +95,13 @@ impl Unreported {
         match call.name.as_str() {
             "exec_command" | "shell_command" => {
                 let Command { cmd, workdir } = serde_json::from_str(&call.input).ok()?;
-                let code = head.lines().find_map(|it| it.strip_prefix("Process exited with code ")?.parse().ok());
-                let outcome = code.map_or_else(|| Outcome::failure("failed", &whole), |code| Outcome::exited(body, code));
+                let code = head
+                    .lines()
+                    .find_map(|it| it.strip_prefix("Process exited with code ")?.parse().ok());
+                let outcome = code.map_or_else(
+                    || Outcome::failure("failed", &whole),
+                    |code| Outcome::exited(body, code),
+                );
                 Some((Activity::command(&cmd, workdir.as_deref()), outcome))
             }
             "apply_patch" => Some((Activity::edit(&[]), Outcome::failure("failed", &whole))),
@@ -106,8 +121,15 @@ impl Unreported {
 impl RawCall {
     fn of_script(&self, has_failed: bool, body: &str) -> Option<(Activity, Outcome)> {
         let script = || Activity::other("script", &self.input);
-        let line_with = |start: &str| body.match_indices(start).map(|(at, _)| at).find(|at| *at == 0 || body[..*at].ends_with('\n'));
-        let patch_failure = PATCH_FAILURES.into_iter().find_map(line_with).filter(|_| self.input.contains("apply_patch"));
+        let line_with = |start: &str| {
+            body.match_indices(start)
+                .map(|(at, _)| at)
+                .find(|at| *at == 0 || body[..*at].ends_with('\n'))
+        };
+        let patch_failure = PATCH_FAILURES
+            .into_iter()
+            .find_map(line_with)
+            .filter(|_| self.input.contains("apply_patch"));
         match patch_failure {
             _ if self.has_shown_failure => None,
             Some(start) => Some((Activity::edit(&[]), Outcome::failure("failed", &body[start..]))),
@@ -115,11 +137,20 @@ impl RawCall {
                 let (_, error) = body.rsplit_once("Script error:\n").unwrap_or(("", body));
                 Some((script(), Outcome::failure("failed", error)))
             }
-            None if self.has_shown_denial || !self.input.contains("exec_command") || !is_denial(body) => None,
+            None if self.has_shown_denial
+                || !self.input.contains("exec_command")
+                || !is_denial(body) =>
+            {
+                None
+            }
             None => {
-                let mut results = body.lines().filter_map(|line| serde_json::from_str::<Ran>(line).ok());
+                let mut results =
+                    body.lines().filter_map(|line| serde_json::from_str::<Ran>(line).ok());
                 let refused = results.find(|it| is_denial(&it.output));
-                let outcome = refused.map_or_else(|| Outcome::done(body.trim_start()), |it| Outcome::exited(&it.output, it.exit_code));
+                let outcome = refused.map_or_else(
+                    || Outcome::done(body.trim_start()),
+                    |it| Outcome::exited(&it.output, it.exit_code),
+                );
                 Some((self.only_command().unwrap_or_else(script), outcome))
             }
         }
@@ -127,11 +158,15 @@ impl RawCall {
 
     /// The script's command, if it has just one and spells it out.
     fn only_command(&self) -> Option<Activity> {
-        let (_, call) = self.input.split_once("exec_command(").filter(|it| !it.1.contains("exec_command"))?;
+        let (_, call) =
+            self.input.split_once("exec_command(").filter(|it| !it.1.contains("exec_command"))?;
         let value = call.split_once("cmd")?.1.trim_start_matches(['"', ' ']).strip_prefix(':')?;
         let mut literals = serde_json::Deserializer::from_str(value).into_iter::<String>();
         let command = literals.next()?.ok()?;
-        value[literals.byte_offset()..].trim_start().starts_with([',', '}']).then(|| Activity::command(&command, None))
+        value[literals.byte_offset()..]
+            .trim_start()
+            .starts_with([',', '}'])
+            .then(|| Activity::command(&command, None))
     }
 }
 

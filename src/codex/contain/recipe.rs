@@ -156,7 +156,11 @@ fn turn_off_mcp_servers(table: &mut Value, config: &UserConfig) {
 /// DSH's tools as the provider takes them.
 pub fn dynamic_tools(tools: Vec<ToolSpec>, config: &UserConfig) -> Option<Vec<DynamicTool>> {
     let description = "The tools of DeepSeek Harness, where this conversation runs.";
-    let plain = |ToolSpec::Function { name, description, input_schema }| DynamicTool::Function { name, description, input_schema };
+    let plain = |ToolSpec::Function { name, description, input_schema }| DynamicTool::Function {
+        name,
+        description,
+        input_schema,
+    };
     match config.is_openai {
         _ if tools.is_empty() => None,
         true => Some(vec![DynamicTool::Namespace { name: NAMESPACE, description, tools }]),
@@ -167,7 +171,7 @@ pub fn dynamic_tools(tools: Vec<ToolSpec>, config: &UserConfig) -> Option<Vec<Dy
 
 /// The parameters of `thread/start`.
 pub fn thread_params(spec: &ThreadSpec, config: &UserConfig, cwd: &Path) -> StartThread {
-        let mut params = StartThread {
+    let mut params = StartThread {
         environments: Some(Vec::new()),
         base_instructions: Some(spec.instructions.clone()),
         dynamic_tools: dynamic_tools(spec.tools.clone(), config),

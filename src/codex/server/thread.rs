@@ -163,13 +163,14 @@ impl Brake {
     /// Leaves the commands running.
     pub async fn interrupt(&self) {
         if let Some(turn_id) = self.turn.clone() {
-            let _ = self.server.request(Interrupt { thread_id: self.thread.clone(), turn_id }).await;
+            let _ =
+                self.server.request(Interrupt { thread_id: self.thread.clone(), turn_id }).await;
         }
     }
 
     /// The commands end at once, since Codex may never answer for a turn that is over, and again
     /// afterwards, since the turn may have started one meanwhile.
-        pub async fn pull(self) {
+    pub async fn pull(self) {
         let interrupt = async {
             self.interrupt().await;
             end_commands(&self.server, &self.thread).await

@@ -122,12 +122,18 @@ pub struct Bare {}
 #[derive(Debug, Clone, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-pub struct Reviewed { pub target_item_id: Option<String>, pub review: Review }
+pub struct Reviewed {
+    pub target_item_id: Option<String>,
+    pub review: Review,
+}
 
 #[derive(Debug, Clone, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-pub struct Review { pub status: String, pub rationale: Option<String> }
+pub struct Review {
+    pub status: String,
+    pub rationale: Option<String>,
+}
 
 /// It holds only what the last response said.
 #[derive(Debug, Clone, Deserialize)]
