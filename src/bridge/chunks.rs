@@ -1,8 +1,6 @@
 //! Builds the chunks of one DSH step, keeping to DSH's rules for blocks.
 
-use serde_json::Map;
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
 use super::history::replay::Replay;
 use crate::codex::server::messages::events::{Notice, Rerouted, TokenUsage};

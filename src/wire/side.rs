@@ -1,8 +1,9 @@
 //! Searches and pictures, which each take a thread of their own.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use std::collections::HashSet;
 
 #[derive(Serialize, Deserialize)]
 pub struct SearchRequest {

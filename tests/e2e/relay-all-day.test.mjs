@@ -44,7 +44,8 @@ for (const version of codexVersions) {
 
     for (const model of [DIRECT, SCRIPTING]) {
       test(`${model}: a command is as it was written, and one row however it is polled`, async () => {
-        const command = `echo 'done' "$HOME" >/dev/null\necho one; sleep 2.5; echo two`
+        // Codex 0.147 does not report what a command that outlives its call prints at once.
+        const command = `echo 'done' "$HOME" >/dev/null\nsleep 0.3; echo one; sleep 2.5; echo two`
         relay.replies(exec(command, { yield_time_ms: 250 }), (request) => [
           say('Waiting.', { phase: 'commentary' }),
           poll(request),

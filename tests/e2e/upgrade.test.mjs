@@ -76,6 +76,7 @@ test(
 
     await web.session('rename', { sessionId: sessions[1].id, title: 'By the first release' })
     const page = await openPage(await startBrowser(world), web, world)
+    await page.getByText('Ungrouped').click()
     await page.getByText('By the first release').click()
     await unfold(page, page.locator('[data-terminal]').getByText('by-codex', { exact: true }))
     assert.doesNotMatch(await page.locator('body').innerText(), /codex_command/)

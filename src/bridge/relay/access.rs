@@ -1,10 +1,10 @@
 //! What Codex may do in a turn, given the permission mode and the DSH session's own level.
 
-use super::background::LeftRunning;
 use std::path::PathBuf;
 
 use serde::Deserialize;
 
+use super::background::LeftRunning;
 use crate::codex::server::managed::{Managed, allows};
 use crate::codex::server::messages::config::WorkspaceWrite;
 use crate::codex::server::messages::turn::{

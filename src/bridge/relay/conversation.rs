@@ -3,34 +3,29 @@
 //!
 //! Dropping a conversation ends its turn and its commands.
 
-use crate::codex::server::messages::events::Ask;
-use crate::codex::server::messages::events::ToolCall;
-use crate::wire::chunk::Chunk;
-use serde_json::json;
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::access::Reviewer;
 use super::activity::Activity;
-use super::background;
 use super::enforcer::{Enforcer, Terms};
 use super::lent::LentCalls;
 use super::outcome::{Outcome, excerpt};
-use super::requests;
 use super::requests::Need;
 use super::transcript::{Entry, IMMINENT, Transcript};
+use super::{background, requests};
 use crate::bridge::chunks::{Chunks, Prose};
-use crate::codex::server::messages::events::{Event, Notice, RequestId};
+use crate::codex::server::messages::events::{Ask, Event, Notice, RequestId, ToolCall};
 use crate::codex::server::messages::turn::{Input, StartTurn};
 use crate::codex::server::thread::Thread;
 use crate::codex::server::websockets::WebSockets;
 use crate::error::{Error, Result};
 use crate::wire::call::Call;
-use crate::wire::chunk::Reason;
+use crate::wire::chunk::{Chunk, Reason};
 use crate::wire::failure::{Code, Words};
 
 /// A running command's output is passed on at most this often.

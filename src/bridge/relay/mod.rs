@@ -15,8 +15,6 @@ mod transcript;
 mod turn;
 mod unreported;
 
-use crate::bridge::history::images;
-use crate::bridge::history::translation::History;
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -25,6 +23,8 @@ use self::access::{SessionLevel, Surroundings};
 use self::conversation::{Conversation, Ending};
 use self::enforcer::Levels;
 use self::outcome::Outcome;
+use crate::bridge::history::images;
+use crate::bridge::history::translation::History;
 use crate::bridge::shared::Bridge;
 use crate::codex::server::shelf::{Rest, Shelf};
 use crate::error::{Error, Result};

@@ -1,8 +1,9 @@
 //! Codex's requests to its client: what each asks of the user, and how it is answered.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-use std::path::Path;
 
 use super::activity::FileEdit;
 use super::shell::script_of;

@@ -1,13 +1,5 @@
 //! Starts a Codex turn: finds or builds the thread, and settles what Codex may do in it.
 
-use super::background;
-use super::outcome::Outcome;
-use super::transcript::Entry;
-use super::transcript::Transcript;
-use crate::bridge::chunks::Prose;
-use crate::bridge::session::tools::Toolbox;
-use crate::codex::contain::recipe;
-use crate::wire::model::Model;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
@@ -17,14 +9,18 @@ use tracing::debug;
 use super::access::{Access, SessionLevel, Surroundings};
 use super::conversation::{Conversation, Grounds};
 use super::enforcer::Terms;
+use super::outcome::Outcome;
 use super::requests::Approval;
-use super::{confinement, rules};
+use super::transcript::{Entry, Transcript};
+use super::{background, confinement, rules};
+use crate::bridge::chunks::Prose;
 use crate::bridge::history::item::{Item, Part, Role};
 use crate::bridge::history::translation::History;
 use crate::bridge::history::{images, translation};
 use crate::bridge::models;
+use crate::bridge::session::tools::Toolbox;
 use crate::bridge::shared::Bridge;
-use crate::codex::contain::verdict;
+use crate::codex::contain::{recipe, verdict};
 use crate::codex::server::messages::items::Opaque;
 use crate::codex::server::messages::turn::{
     ApprovalPolicy, Input, Sandbox, StartThread, StartTurn,
@@ -35,6 +31,7 @@ use crate::codex::server::user_config::UserConfig;
 use crate::config::settings::{ContextWindow, Settings};
 use crate::error::{Error, Result};
 use crate::wire::call::Call;
+use crate::wire::model::Model;
 use crate::wire::request::{Block, Message, StepRequest};
 
 const INSTRUCTION: &str = "You are running inside DeepSeek Harness (DSH), a chat application that \
