@@ -117,3 +117,5 @@ search-found =
         [one] 1 source
        *[other] { $count } sources
     }
+live-lite-shape = one tool call in a response: the backend refused the request shape that allows several
+live-full-shape = several tool calls in a response are allowed

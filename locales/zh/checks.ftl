@@ -113,3 +113,5 @@ fix-stall = Codex 会在几秒后改用 HTTP；设置 `transport: http` 可以�
 search-not-ours = 由 DSH 自己搜索，因为当前的提供方或设置不允许 Codex 搜索
 search-failed = 网页搜索失败
 search-found = 搜索“{ $query }”找到 { $count } 个来源
+live-lite-shape = 每次回复只能调用一个工具：后端拒绝了允许多个调用的请求格式
+live-full-shape = 每次回复可以调用多个工具

@@ -7,6 +7,7 @@ pub mod history;
 mod housekeeping;
 mod models;
 mod relay;
+mod savings;
 pub mod serve;
 mod session;
 mod shared;

@@ -1,6 +1,7 @@
 //! The models that the plugin offers. A list that is merely old is served at once and refreshed
 //! behind the request, so that no step waits for the backend's catalog.
 
+use super::savings::{Kind, Saving, Shape};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -31,12 +32,14 @@ pub async fn list(bridge: &Arc<Bridge>, params: ListModels) -> Result<ModelLists
     };
     let ttl = settings.model_cache_ttl();
     if !listing.is_younger_than(ttl) {
-        tokio::spawn(refresh(bridge.clone(), launch, ttl, listing.offer.clone()));
+        tokio::spawn(refresh(bridge.clone(), launch.clone(), ttl, listing.offer.clone()));
     }
     let offer = listing.offer;
     let relay = offer.listed(&settings);
     let mut session = relay.clone();
     for model in &mut session {
+        model.calls_singly =
+            matches!(Shape::of(&bridge.store, &launch, &offer, &model.id), Shape::Lite);
         model.efforts.retain(|effort| !NATIVE_ONLY_EFFORTS.contains(&effort.id.as_str()));
         if model.default_effort.as_deref().is_some_and(|it| NATIVE_ONLY_EFFORTS.contains(&it)) {
             model.default_effort = model.efforts.last().map(|highest| highest.id.clone());
@@ -60,6 +63,20 @@ pub fn find(offer: &Offer, id: &str, settings: &Settings) -> Model {
     let first = || models.first().filter(|_| id == FIRST);
     let found = models.iter().find(|model| model.id == id).or_else(first);
     found.cloned().unwrap_or_else(|| offer.model(id, settings))
+}
+
+/// The model for a small job in place of `usual`, if there is one to try.
+pub fn smaller(
+    bridge: &Bridge,
+    launch: &Launch,
+    offer: &Offer,
+    settings: &Settings,
+    usual: &Model,
+    suits: impl Fn(&Model) -> bool,
+) -> Option<(Model, Saving)> {
+    let small = offer.cheapest(settings, suits).filter(|it| it.id != usual.id)?;
+    let saving = Saving::unless_refused(&bridge.store, launch, Kind::SmallModel, &small.id)?;
+    Some((small, saving))
 }
 
 pub fn offers(offer: &Offer, settings: &Settings, ability: Ability) -> bool {

@@ -1,5 +1,6 @@
 //! Reads the plugin's frames and runs each request as a task of its own.
 
+use crate::codex::server::stored;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -39,6 +40,7 @@ pub fn serve() -> Result<()> {
             () = writing => {}
             () = read(&mut stdin, greet, &outbox) => {}
         }
+        stored::until_deleted().await;
         Ok(())
     })
 }

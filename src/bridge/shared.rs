@@ -63,7 +63,7 @@ impl Bridge {
             login_lost: Notify::new(),
             login: Default::default(),
             without_summaries: Default::default(),
-            side: Contained::new(store, pool, verdict::admit).for_side_threads(),
+            side: Contained::new(store, pool, verdict::admit).in_own_shapes(),
             websockets: WebSockets::of(store),
         })
     }

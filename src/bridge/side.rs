@@ -3,6 +3,10 @@
 //! Codex runs its tools only for a model, so one small request has the model make the call. The
 //! turn is ended at the result, before the model is asked again.
 
+use super::savings;
+use crate::codex::server::launch::Launch;
+use crate::config::settings::Settings;
+use crate::wire::model::Model;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -74,56 +78,74 @@ async fn call(
     arguments: &Value,
     images: &[String],
 ) -> Result<Outcome> {
-    let attempt = async || {
-        let (mut thread, silence) =
-            begin(bridge, ability, model.as_deref(), arguments, images).await?;
-        let _litter = (ability == Ability::Draw).then(|| Litter::of(&thread));
-        read(&mut thread, ability, silence).await
+    let settings = bridge.settings()?;
+    let launch = bridge.launch(&settings).await?;
+    let offer = models::offer(bridge, &launch).await?;
+    let not_offered = match ability {
+        Ability::Search => Error::SearchNotOffered,
+        Ability::Draw => Error::ImagesNotOffered,
     };
-    // DSH repeats a model's step, but not a tool's.
-    match bridge.learning_from(attempt().await).await {
-        Err(Error::WebSocketStalled | Error::Turn { trouble: Trouble::Transport, .. }) => {
-            bridge.learning_from(attempt().await).await
-        }
+    // Codex gives the tool for drawing only to a model that can see.
+    let suits = |it: &Model| ability == Ability::Search || it.accepts_images;
+    let own = models::find(&offer, model.as_deref().unwrap_or(models::FIRST), &settings);
+    let others = offer.listed(&settings).into_iter().filter(|it| !it.hidden);
+    let usual = [own].into_iter().chain(others).find(suits);
+    let usual = usual.filter(|_| models::offers(&offer, &settings, ability)).ok_or(not_offered)?;
+
+    let job = Job { bridge, launch: &launch, settings: &settings, ability, arguments, images };
+    let Some((small, saving)) = models::smaller(bridge, &launch, &offer, &settings, &usual, suits)
+    else {
+        return job.run(&usual).await;
+    };
+    match job.run(&small).await {
+        outcome if savings::is_refusal(&outcome) => saving.give_up_if_done(job.run(&usual).await),
+        Err(Error::ToolNotUsed { .. }) => job.run(&usual).await,
         outcome => outcome,
     }
 }
 
-async fn begin(
-    bridge: &Bridge,
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    bridge: &'a Bridge,
+    launch: &'a Launch,
+    settings: &'a Settings,
     ability: Ability,
-    model: Option<&str>,
-    arguments: &Value,
-    images: &[String],
-) -> Result<(Thread, Duration)> {
-    let settings = bridge.settings()?;
-    let launch = bridge.launch(&settings).await?;
-    let offer = models::offer(bridge, &launch).await?;
-    if !models::offers(&offer, &settings, ability) {
-        return Err(match ability {
-            Ability::Search => Error::SearchNotOffered,
-            Ability::Draw => Error::ImagesNotOffered,
-        });
+    arguments: &'a Value,
+    images: &'a [String],
+}
+
+impl Job<'_> {
+    async fn run(self, model: &Model) -> Result<Outcome> {
+        let attempt = async || {
+            let mut thread = begin(self, model).await?;
+            let _litter = (self.ability == Ability::Draw).then(|| Litter::of(&thread));
+            read(&mut thread, self.ability, self.settings.timeout()).await
+        };
+        // DSH repeats a model's step, but not a tool's.
+        match self.bridge.learning_from(attempt().await).await {
+            Err(Error::WebSocketStalled | Error::Turn { trouble: Trouble::Transport, .. }) => {
+                self.bridge.learning_from(attempt().await).await
+            }
+            outcome => outcome,
+        }
     }
-    let mut model = models::find(&offer, model.unwrap_or(models::FIRST), &settings);
-    if ability == Ability::Draw && !model.accepts_images {
-        // Codex gives the tool only to a model that can see.
-        let seeing = offer.listed(&settings).into_iter().find(|it| it.accepts_images && !it.hidden);
-        model = seeing.ok_or(Error::ImagesNotOffered)?;
-    }
+}
+
+async fn begin(job: Job<'_>, model: &Model) -> Result<Thread> {
+    let Job { bridge, launch, settings, ability, arguments, images } = job;
     let (namespace, tool) = ability.tool();
     let spec = ThreadSpec {
-        model: model.id,
+        model: model.id.clone(),
         instructions: format!(
             "You pass one request on. Call `{namespace}.{tool}` once, with exactly the JSON arguments in the \
              user's message. Leave out only an argument that the tool does not have. Say nothing."
         ),
         tools: Vec::new(),
         ability: Some(ability),
-        http_only: bridge.websockets.are_avoided(&settings),
+        http_only: bridge.websockets.are_avoided(settings),
     };
-    let mut thread = bridge.side.start_thread(&launch, &spec).await?;
-    bridge.websockets.watch(&mut thread, &launch, &settings);
+    let mut thread = bridge.side.start_thread(launch, &spec, None).await?;
+    bridge.websockets.watch(&mut thread, launch, settings);
     // As turn input, the text could invoke the user's skills.
     let pictures = images.iter().map(|url| Part::InputImage { image_url: url.clone() });
     let content = pictures.chain([Part::InputText { text: arguments.to_string() }]).collect();
@@ -132,13 +154,13 @@ async fn begin(
         .inject(vec![serde_json::value::to_raw_value(&message).map_err(Error::internal)?])
         .await?;
     let turn = StartTurn {
-        effort: model.efforts.into_iter().next().map(|lowest| lowest.id),
+        effort: model.lowest_effort(),
         summary: Some("none".into()),
         service_tier: Some(None),
         ..StartTurn::default()
     };
     thread.start_turn(turn).await?;
-    Ok((thread, settings.timeout()))
+    Ok(thread)
 }
 
 async fn read(thread: &mut Thread, ability: Ability, silence: Duration) -> Result<Outcome> {

@@ -92,10 +92,23 @@ impl Sidecar {
 
     pub async fn check_round_trip(&mut self, model: &Model) -> Check {
         match self.round_trip(model).await {
-            Ok(None) => Check::ok(Link::Live, text!("live-works", model = model.id)),
+            Ok(None) => Check {
+                detail: self.shape_in_use(model).await,
+                ..Check::ok(Link::Live, text!("live-works", model = model.id))
+            },
             Ok(Some(fault)) => Check::problem(Link::Live, fault, text!("fix-live")),
             Err(error) => failed(Link::Live, text!("live-failed"), &error),
         }
+    }
+
+    /// The round trip may just have changed it.
+    async fn shape_in_use(&mut self, model: &Model) -> Option<Text> {
+        let (lists, _) =
+            self.call::<ModelLists>(Method::Models, ListModels { refresh: false }).await.ok()?;
+        Some(match lists.session.iter().find(|it| it.id == model.id)?.calls_singly {
+            true => text!("live-lite-shape"),
+            false => text!("live-full-shape"),
+        })
     }
 
     pub async fn check_search(&mut self, is_offered: bool) -> Check {
@@ -165,7 +178,7 @@ impl Sidecar {
         let request = StepRequest {
             conversation: Some("doctor".into()),
             model: model.id.clone(),
-            effort: model.efforts.first().map(|effort| effort.id.clone()),
+            effort: model.lowest_effort(),
             system: "You are checking a connection. Be brief.".into(),
             tools: vec![Tool {
                 name: TOOL.into(),
@@ -173,9 +186,9 @@ impl Sidecar {
                 parameters,
             }],
             fast: Some(false),
-            sandbox: None,
             after: (!self.history.is_empty()).then_some(self.last_id),
             messages: messages.clone(),
+            ..StepRequest::default()
         };
         self.history.extend(messages);
         let (mut content, mut replay) = (Vec::new(), Value::Null);

@@ -114,7 +114,7 @@ pub fn polling(interval: Duration, patience: Duration) -> ConstantBuilder {
 
 /// A short name for `value`, for caches. Another release may name the same value differently.
 pub fn digest(value: &impl fmt::Debug) -> String {
-    hex::encode(&Sha256::digest(format!("{} {value:?}", VERSION))[..16])
+    lasting_name(&format!("{VERSION} {value:?}"))
 }
 
 /// A file's SHA-256 in hex, read in constant memory.
@@ -130,5 +130,19 @@ pub fn sha256(path: &Path) -> Result<String> {
         hasher.update(block);
         let length = block.len();
         file.consume(length);
+    }
+}
+
+/// A short name for any text, the same in every release.
+pub fn lasting_name(text: &str) -> String {
+    hex::encode(&Sha256::digest(text)[..16])
+}
+
+/// Deletes the files in a cache's `folder` that have not been written for `life`.
+pub fn remove_older(folder: &Path, life: Duration) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if age(&entry.path()).is_some_and(|age| age > life) {
+            let _ = fs::remove_file(entry.path());
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! The sidecar's end of the pipe to the plugin, and one request on it.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use serde::Serialize;
@@ -65,23 +65,30 @@ impl Outbox {
 pub struct Call {
     pub id: u64,
     outbox: Outbox,
-    questions: Arc<Questions>,
+    state: Arc<State>,
 }
 
 #[derive(Default)]
-struct Questions {
+struct State {
+    has_sent_chunks: AtomicBool,
     asked: AtomicU64,
     open: Mutex<HashMap<u64, oneshot::Sender<Box<RawValue>>>>,
 }
 
 impl Call {
     pub fn new(id: u64, outbox: Outbox) -> Self {
-        Self { id, outbox, questions: Arc::default() }
+        Self { id, outbox, state: Arc::default() }
     }
 
     /// Sends part of the result ahead.
     pub async fn chunk(&self, chunk: Chunk) {
+        self.state.has_sent_chunks.store(true, Ordering::Relaxed);
         self.outbox.send(Outgoing::Chunk { id: self.id, chunk }).await;
+    }
+
+    /// Until it has, a step can begin again unseen.
+    pub fn has_sent_chunks(&self) -> bool {
+        self.state.has_sent_chunks.load(Ordering::Relaxed)
     }
 
     /// Asks the plugin for something that only DSH has. A plugin that cannot help answers `null`.
@@ -90,9 +97,9 @@ impl Call {
         method: &str,
         params: impl Serialize,
     ) -> Result<T> {
-        let question = self.questions.asked.fetch_add(1, Ordering::Relaxed);
+        let question = self.state.asked.fetch_add(1, Ordering::Relaxed);
         let (sender, receiver) = oneshot::channel();
-        lock(&self.questions.open).insert(question, sender);
+        lock(&self.state.open).insert(question, sender);
         let frame = Outgoing::Question {
             id: self.id,
             question,
@@ -112,7 +119,7 @@ impl Call {
     }
 
     pub fn answer(&self, question: u64, answer: Box<RawValue>) {
-        if let Some(sender) = lock(&self.questions.open).remove(&question) {
+        if let Some(sender) = lock(&self.state.open).remove(&question) {
             let _ = sender.send(answer);
         }
     }

@@ -29,6 +29,9 @@ pub struct Model {
     pub default_effort: Option<String>,
     /// The id of the Fast service tier, if the model has one.
     pub fast_tier: Option<String>,
+    /// On the session route, the backend has refused to let it call several tools in one response.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub calls_singly: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,6 +41,10 @@ pub struct Effort {
 }
 
 impl Model {
+    pub fn lowest_effort(&self) -> Option<String> {
+        self.efforts.first().map(|effort| effort.id.clone())
+    }
+
     /// What Codex itself assumes about a model that its catalog lacks.
     pub fn unlisted(id: &str) -> Self {
         Self { id: id.into(), name: id.into(), accepts_images: true, ..Self::default() }

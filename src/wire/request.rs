@@ -76,11 +76,16 @@ pub struct ListModels {
 }
 
 /// One step of a conversation.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct StepRequest {
     /// Absent for titles, compaction and other side requests, which get a throwaway thread.
     pub conversation: Option<String>,
+    /// The conversation that a compaction sums up, and whose prompt cache it reads.
+    pub summarizes: Option<String>,
+    /// A small model will do in place of `model`.
+    #[serde(default)]
+    pub is_small_job: bool,
     pub model: String,
     pub effort: Option<String>,
     /// The conversation's own Fast switch, once it has been moved.
@@ -120,6 +125,11 @@ pub enum Message {
         content: Vec<Block>,
         call_id: String,
         is_error: bool,
+    },
+    /// Not one of DSH's: a turn of the native route, in the items that its thread had.
+    #[serde(skip_deserializing)]
+    Verbatim {
+        items: Vec<Value>,
     },
 }
 

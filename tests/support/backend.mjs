@@ -159,6 +159,9 @@ export async function startBackend(world, { signedIn = false } = {}) {
   Object.assign(backend, {
     url,
     proxy: proxy.url,
+    /** The file of the authority that signed its certificate. */
+    ca,
+    accessToken: () => tokens(backend).access_token,
 
     /** Writes `config.toml`, with the same extras as `world.configureCodex`. */
     configureCodex: ({ modelServer = url, top = '', features = '', tables = '' } = {}) =>

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto'
 import { json } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { serve } from './loopback.mjs'
-import { createMeter } from './tokens.mjs'
+import { countTokens, createMeter } from './tokens.mjs'
 
 /** A streamed assistant message. `text` may be a list of deltas. */
 export function say(text, extra = {}) {
@@ -101,7 +101,8 @@ function describe(body, headers, signal) {
     signal,
     tools,
     history,
-    thread: body.prompt_cache_key,
+    cacheKey: body.prompt_cache_key,
+    thread: body.client_metadata?.thread_id,
     instructions: [body.instructions, ...developer].filter(Boolean).join('\n'),
     userTexts: history.filter(({ role }) => role === 'user').map(textOf),
     last: history.at(-1),
@@ -170,6 +171,7 @@ export async function startModel(script = () => say('ok')) {
     response.writeHead(200, { 'content-type': 'text/event-stream' })
     const send = (event) => response.write(`data: ${JSON.stringify(event)}\n\n`)
     const produced = []
+    request.usage = meter(body)
     for (const step of reply) {
       const event = await step
       if (event?.type === 'pause') await sleep(event.ms)
@@ -180,7 +182,8 @@ export async function startModel(script = () => say('ok')) {
         return void response.end()
       }
     }
-    request.usage = meter(body, produced)
+    request.usage.output = countTokens(produced)
+    request.usage.reasoning = countTokens(produced.filter(({ type }) => type === 'reasoning'))
     send(...completed(request.usage))
     response.end()
   })

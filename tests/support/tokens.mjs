@@ -7,31 +7,39 @@ const IMAGE_TOKENS = 1000
 /** OpenAI caches prefixes of at least 1,024 tokens, in steps of 128. */
 const [CACHE_MINIMUM, CACHE_STEP] = [1024, 128]
 
+/** The fields of an item that the model never reads. */
+const BOOKKEEPING = ['id', 'status', 'internal_chat_message_metadata_passthrough']
+
 function measure(part) {
   let images = 0
-  const text = JSON.stringify(part ?? '', (key, value) =>
-    key === 'image_url' ? void images++ : value,
-  )
-  const tokens = Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN) + images * IMAGE_TOKENS
-  return { digest: hash('sha1', text), tokens }
+  const text = JSON.stringify(part ?? '', (key, value) => {
+    if (BOOKKEEPING.includes(key)) return undefined
+    if (key === 'image_url') return void images++
+    // Neither the order of fields nor an empty one changes what the model reads.
+    const isObject = value?.constructor === Object
+    return isObject
+      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : (value ?? undefined)
+  })
+  return {
+    text,
+    tokens: Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN) + images * IMAGE_TOKENS,
+  }
 }
 
-const total = (parts) => parts.reduce((sum, { tokens }) => sum + tokens, 0)
+export const countTokens = (items) => items.reduce((sum, it) => sum + measure(it).tokens, 0)
 
-/** Gives a function from a request's body and its response's items to their usage. */
+/** Gives a function from a request's body to its input tokens. Each key and model has its own cache. */
 export function createMeter() {
-  const lastByKey = new Map()
-  return ({ prompt_cache_key: key, instructions, tools, input }, produced) => {
-    const parts = [instructions, tools, ...input].map(measure)
-    const last = lastByKey.get(key) ?? []
-    lastByKey.set(key, parts)
-    const firstNew = parts.findIndex(({ digest }, at) => digest !== last[at]?.digest)
-    const shared = total(firstNew < 0 ? parts : parts.slice(0, firstNew))
-    return {
-      input: total(parts),
-      cached: shared < CACHE_MINIMUM ? 0 : shared - (shared % CACHE_STEP),
-      output: total(produced.map(measure)),
-      reasoning: total(produced.filter(({ type }) => type === 'reasoning').map(measure)),
+  const prefixes = new Set()
+  return ({ prompt_cache_key: key, model, instructions, tools, input: items }) => {
+    let [prefix, input, shared] = [`${key} ${model}`, 0, 0]
+    for (const { text, tokens } of [tools, instructions, ...items].map(measure)) {
+      prefix = hash('sha1', prefix + text)
+      input += tokens
+      if (prefixes.has(prefix)) shared = input
+      prefixes.add(prefix)
     }
+    return { input, cached: shared < CACHE_MINIMUM ? 0 : shared - (shared % CACHE_STEP) }
   }
 }

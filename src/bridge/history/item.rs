@@ -1,6 +1,7 @@
 //! The items of the Responses API that make up a thread's history.
 
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::codex::server::messages::items::{Opaque, RawItem, joined};
 use crate::wire::request::Attachment;
@@ -31,6 +32,8 @@ pub enum Item {
         #[serde(serialize_with = "as_codex_stores_it")]
         output: Vec<Part>,
     },
+    #[serde(untagged)]
+    Verbatim(Value),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -91,7 +94,7 @@ impl Item {
         match self {
             Self::Message { content: parts, .. }
             | Self::FunctionCallOutput { output: parts, .. } => parts,
-            Self::Reasoning { .. } | Self::FunctionCall { .. } => &mut [],
+            Self::Reasoning { .. } | Self::FunctionCall { .. } | Self::Verbatim(_) => &mut [],
         }
     }
 }

@@ -73,6 +73,10 @@ impl History {
                     open = self.push_response(&mut items, content, Replay::read(replay));
                     continue;
                 }
+                Message::Verbatim { items: turn } => {
+                    items.extend(turn.iter().cloned().map(Item::Verbatim));
+                    continue;
+                }
                 Message::Tool { content, call_id, is_error } => {
                     let status = if *is_error { FAILED_TOOL } else { "" };
                     let place = open.get_mut(call_id).and_then(VecDeque::pop_front);
@@ -226,6 +230,6 @@ fn drop_reasoning(items: &mut Vec<Item>) {
             opaque.retain(|key, _| key == "phase");
             true
         }
-        Item::FunctionCallOutput { .. } => true,
+        Item::FunctionCallOutput { .. } | Item::Verbatim(_) => true,
     });
 }

@@ -17,6 +17,9 @@ use crate::error::{Error, Result};
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Surroundings {
+    /// The backend has refused the reasoning of earlier turns.
+    #[serde(skip)]
+    pub drops_reasoning: bool,
     pub cwd: PathBuf,
     pub level: SessionLevel,
     /// The session can call the plugin's record-only tools.

@@ -3,6 +3,7 @@
 //!
 //! Dropping a conversation ends its turn and its commands.
 
+use super::verbatim;
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -194,6 +195,10 @@ impl Conversation {
                 // after another.
                 let usage = usage.filter(|_| !self.diverged);
                 chunks.keep(background::KEY, background::listed(self.transcript.left_running()));
+                let is_whole = ending == Ending::Done && !self.diverged;
+                if let Some(recording) = self.transcript.recording.take_if(|_| is_whole) {
+                    chunks.keep(verbatim::KEY, recording.finish());
+                }
                 chunks.finish(
                     if ending == Ending::Done { Reason::Stop } else { Reason::ToolCalls },
                     usage,

@@ -14,6 +14,7 @@ mod shell;
 mod transcript;
 mod turn;
 mod unreported;
+mod verbatim;
 
 use std::sync::Arc;
 
@@ -27,7 +28,7 @@ use crate::bridge::history::images;
 use crate::bridge::history::translation::History;
 use crate::bridge::shared::Bridge;
 use crate::codex::server::shelf::{Rest, Shelf};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Trouble};
 use crate::wire::call::Call;
 use crate::wire::failure::Code;
 use crate::wire::request::{Message, StepRequest};
@@ -95,8 +96,15 @@ impl Relay {
         mut request: StepRequest,
         params: StepParams,
     ) -> Result<()> {
-        let mut acted = params.relay.continues;
-        let outcome = self.run_step(bridge, call, &mut request, &params.relay, &mut acted).await;
+        let (mut acted, mut around) = (params.relay.continues, params.relay);
+        let mut outcome = self.run_step(bridge, call, &mut request, &around, &mut acted).await;
+        let is_unseen = !acted && !call.has_sent_chunks();
+        if is_unseen
+            && matches!(outcome, Err(Error::Turn { trouble: Trouble::ReasoningRefused, .. }))
+        {
+            around.drops_reasoning = true;
+            outcome = self.run_step(bridge, call, &mut request, &around, &mut acted).await;
+        }
         bridge.note_refused_summary(&request.model, &outcome);
         match bridge.learning_from(outcome).await {
             Err(error) if acted && Code::of(&error).repeats_the_step() => {
@@ -134,6 +142,11 @@ impl Relay {
             Some(mut conversation) => {
                 conversation.diverged |=
                     around.rewritten || request.after != Some(conversation.step);
+                conversation
+                    .transcript
+                    .recording
+                    .iter_mut()
+                    .for_each(|it| it.cover(&request.messages));
                 let is_input = |message: &Message| matches!(message, Message::User { .. });
                 let news = request.messages.rsplit(|message| !is_input(message)).next();
                 let (_, mut items) = History::new(news.unwrap_or_default(), true, false);

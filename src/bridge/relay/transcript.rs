@@ -2,6 +2,7 @@
 //!
 //! Codex does not wait for DSH, so entries queue up here between DSH's steps.
 
+use super::verbatim::Recording;
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -66,6 +67,7 @@ pub struct Transcript {
     pub acted: bool,
     /// The response that made the latest call is still streaming.
     pub mid_response: bool,
+    pub recording: Option<Recording>,
     root: PathBuf,
     call_prefix: String,
     call_count: u64,
@@ -130,7 +132,12 @@ impl Transcript {
                 let (activity, lines) = Activity::plan(&update);
                 self.add_finished(activity, Outcome::done(&lines));
             }
-            Notice::RawItem(RawItemNotice { item }) => self.take_raw(item.value),
+            Notice::RawItem(RawItemNotice { item }) => {
+                if self.is_in_turn {
+                    self.recording = self.recording.take().and_then(|it| it.with(item.json));
+                }
+                self.take_raw(item.value);
+            }
             Notice::ResponseCompleted(ResponseCompleted { usage }) => {
                 (self.mid_response, self.usage) = (false, usage)
             }

@@ -1,5 +1,7 @@
 //! Starts a Codex turn: finds or builds the thread, and settles what Codex may do in it.
 
+use super::verbatim::{self, Recording};
+use crate::codex::server::cache_key::CacheKey;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
@@ -42,6 +44,13 @@ const INSTRUCTION: &str = "You are running inside DeepSeek Harness (DSH), a chat
 const PLANNING: &str = "DSH's plan mode is on for this turn only. Nothing can be written: read what you \
     need, then call `exit_plan_mode` with the complete plan, for the user to approve. That call \
     ends the turn; its result follows, with the permissions to carry out an approved plan.";
+
+/// Codex puts its own context before the first thing that a thread is given. With this, every
+/// thread of a conversation begins alike, whatever the permissions of its first turn.
+const OPENING: &str = "The conversation begins here.";
+
+/// Codex states permissions only when they change, and takes a new thread for read-only.
+const READ_ONLY_AGAIN: &str = "Whatever earlier turns allowed, the sandbox is now read-only.";
 
 const READ_ONLY_PROFILE: &str = "dsh_read_only";
 
@@ -106,6 +115,8 @@ pub async fn begin(
             );
         }
     }
+    let login = launch.login.clone().unwrap_or_default();
+    let mut notes = Vec::new();
     let (mut conversation, Unseen { mut items, input, image_bytes }) = match warm.zip(unseen) {
         Some(both) => both,
         None => {
@@ -114,9 +125,11 @@ pub async fn begin(
             if bridge.websockets.are_avoided(settings) {
                 config.use_http(&mut params, server.version());
             }
+            let key =
+                CacheKey::of(&bridge.store, request.conversation.as_deref().unwrap_or_default());
             let started = async {
                 server.require_login().await?;
-                Thread::start(&server, params, &config).await
+                Thread::start(&bridge.store, &server, params, &config, key.known.as_deref()).await
             };
             let started = started.await;
             if matches!(started, Err(Error::SignedOut | Error::CodexTimedOut { .. })) {
@@ -125,23 +138,35 @@ pub async fn begin(
             }
             debug!("step {}: new thread from {} messages", call.id, request.messages.len());
             let mut thread = started?;
+            key.note(&thread.cache_key);
             bridge.websockets.watch(&mut thread, &launch, settings);
             let mut conversation = Conversation::new(thread, grounds);
-            let mut whole = Unseen::of(&request.messages, &model, 0).unwrap_or_default();
-            whole
-                .items
-                .extend(open(&mut conversation.transcript, around, &access).into_iter().map(note));
+            let restored = (!around.drops_reasoning).then(|| verbatim::restore(&request.messages, &login));
+let messages = restored.as_ref().unwrap_or(&request.messages);
+let mut whole = Unseen::of(messages, &model, 0).unwrap_or_default();
+            whole.items.insert(0, note(OPENING.into()));
+            notes = open(&mut conversation.transcript, around, &access);
+            let has_old_terms =
+                messages.iter().any(|it| matches!(it, Message::Verbatim { .. }));
+            notes.extend(
+                (has_old_terms && access.sandbox == Sandbox::ReadOnly)
+                    .then(|| READ_ONLY_AGAIN.into()),
+            );
             (conversation, whole)
         }
     };
     conversation.image_bytes = image_bytes;
-    items.extend(around.level.planning.then(|| note(PLANNING.into())));
+    notes.extend(around.level.planning.then(|| PLANNING.into()));
+    let notes = Vec::from_iter(notes.into_iter().map(note));
+    let recording = Recording::new(&login, &request.messages[start_of_input(&request.messages)..]);
+    conversation.transcript.recording =
+        notes.iter().try_fold(recording, |it, note| it.with(json!(note)));
+    items.extend(notes);
     translation::inject(&conversation.thread, items, call).await?;
     let options = bridge.turn_options(request, &model, &config.preferences, settings)?;
     let params = StartTurn {
         input: input_of(input, call).await?,
         model: Some(model.id),
-
         ..access.turn(config.workspace_write).with(options)
     };
     let terms = Terms {

@@ -1,7 +1,9 @@
 //! Work done before it is asked for, so that a new conversation waits neither for Codex nor for a
 //! thread. A failure here is left for the step that meets it to report.
 
-use std::path::PathBuf;
+use crate::bridge::{models, savings};
+use crate::codex::server::{cache_key, stored};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -21,13 +23,28 @@ const AFTER_BOOT: Duration = Duration::from_millis(700);
 /// Lets the steps that follow a conversation's first one have the processor.
 const AFTER_A_STEP: Duration = Duration::from_millis(100);
 
-/// Starts Codex with DSH, for people who use the route. It gets no thread: a new one sends its
-/// prompt and tools to the backend, and nobody has chosen Codex for a conversation yet.
+/// Starts Codex with DSH, for people who use the route or have just installed it. It gets no
+/// thread: a new one sends its prompt and tools to the backend, and nobody has chosen Codex for a
+/// conversation yet.
 pub async fn at_boot(bridge: Arc<Bridge>) {
     tokio::time::sleep(AFTER_BOOT).await;
-    if files::age(&marker(&bridge)).is_some_and(|age| age < RECENT_USE) {
-        let _ = prepare(&bridge, None).await;
+    let store = &bridge.store;
+    let is_recent = |path: &Path| files::age(path).is_some_and(|age| age < RECENT_USE);
+    let is_new = || bridge.hello.bundle.iter().any(|it| is_recent(&it.join("installation.json")));
+    if is_recent(&marker(&bridge)) || is_new() || stored::are_any_claimed(store) {
+        let _ = start_codex(&bridge).await;
     }
+    cache_key::forget_unused(store);
+    savings::forget_old_refusals(store);
+}
+
+async fn start_codex(bridge: &Bridge) -> Result<()> {
+    let launch = bridge.launch(&bridge.settings()?).await?;
+    models::offer(bridge, &launch).await?;
+    let server = bridge.contained.server(&launch).await?;
+    server.login().await;
+    stored::delete_abandoned(bridge.store.clone(), server).await;
+    Ok(())
 }
 
 /// The next conversation in this workspace will most likely have the same model, prompt and tools.
@@ -36,17 +53,15 @@ pub fn prepare_next(bridge: &Arc<Bridge>, spec: ThreadSpec) {
     tokio::spawn(async move {
         let _ = fs::write(marker(&bridge), "\n");
         tokio::time::sleep(AFTER_A_STEP).await;
-        let _ = prepare(&bridge, Some(spec)).await;
+        let _ = prepare(&bridge, spec).await;
     });
 }
 
 /// By the settings as they are now: older ones would replace the running Codex.
-async fn prepare(bridge: &Bridge, spec: Option<ThreadSpec>) -> Result<()> {
+async fn prepare(bridge: &Bridge, spec: ThreadSpec) -> Result<()> {
     let settings = bridge.settings()?;
     let launch = bridge.launch(&settings).await?;
-    let Some(spec) = spec else {
-        return bridge.contained.server(&launch).await?.require_login().await;
-    };
+
     let spec = ThreadSpec { http_only: bridge.websockets.are_avoided(&settings), ..spec };
     bridge.contained.prepare_spare(&launch, spec).await
 }

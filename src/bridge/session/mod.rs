@@ -9,6 +9,9 @@ mod response;
 mod schema;
 pub mod tools;
 
+use crate::bridge::savings::{self, Shape};
+use crate::codex::server::cache_key::CacheKey;
+use crate::codex::server::models::Offer;
 use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
@@ -46,40 +49,96 @@ impl Session {
         let settings = bridge.settings()?;
         let launch = bridge.launch(&settings).await?;
         let offer = models::offer(bridge, &launch).await?;
-        let model = models::find(&offer, &request.model, &settings);
-        request.model.clone_from(&model.id);
         let tools = std::mem::take(&mut request.tools);
-        let toolbox = Toolbox::new(&tools);
-        let step = Step {
-            options: bridge.turn_options(&request, &model, &offer.preferences, &settings)?,
-            fingerprint: fingerprint(&request, &launch, &toolbox),
+        let model = models::find(&offer, &request.model, &settings);
+        let small = request
+            .is_small_job
+            .then(|| models::smaller(bridge, &launch, &offer, &settings, &model, |_| true));
+        let task = Task {
             threads: &self.threads,
             bridge,
             call,
             settings,
             launch,
-            model,
-            toolbox,
+            offer,
+            toolbox: Toolbox::new(&tools),
         };
-        let outcome = step.run(&mut request).await;
-        bridge.note_refused_summary(&request.model, &outcome);
+        let outcome = match small.flatten() {
+            Some((small, saving)) => {
+                let effort = std::mem::replace(&mut request.effort, small.lowest_effort());
+                request.fast = Some(false);
+                let outcome = task.ask(&small, &mut request).await;
+                request.effort = effort;
+                match task.may_try_again(&outcome) {
+                    true => saving.give_up_if_done(task.ask(&model, &mut request).await),
+                    false => outcome,
+                }
+            }
+            None => task.ask(&model, &mut request).await,
+        };
         bridge.learning_from(outcome).await
     }
 }
 
-struct Step<'a> {
+/// What every attempt at a step shares.
+struct Task<'a> {
     threads: &'a Shelf<Conversation>,
     bridge: &'a Arc<Bridge>,
     call: &'a Call,
     settings: Settings,
     launch: Launch,
-    model: Model,
+    offer: Offer,
     toolbox: Toolbox<'a>,
+}
+
+impl Task<'_> {
+    /// Asks in the full shape, unless the backend refuses that for `model`.
+    async fn ask(&self, model: &Model, request: &mut StepRequest) -> Result<()> {
+        request.model.clone_from(&model.id);
+        let outcome = match Shape::of(&self.bridge.store, &self.launch, &self.offer, &model.id) {
+            Shape::FullOnTrial(saving) => {
+                let outcome = self.attempt(model, false, request).await;
+                match self.may_try_again(&outcome) {
+                    true => saving.give_up_if_done(self.attempt(model, true, request).await),
+                    false => outcome,
+                }
+            }
+            shape => self.attempt(model, matches!(shape, Shape::Lite), request).await,
+        };
+        self.bridge.note_refused_summary(&model.id, &outcome);
+        outcome
+    }
+
+    fn may_try_again(&self, outcome: &Result<()>) -> bool {
+        savings::is_refusal(outcome) && !self.call.has_sent_chunks()
+    }
+
+    async fn attempt(&self, model: &Model, is_lite: bool, request: &mut StepRequest) -> Result<()> {
+        let attempt = Attempt {
+            options: self.bridge.turn_options(
+                request,
+                model,
+                &self.offer.preferences,
+                &self.settings,
+            )?,
+            fingerprint: fingerprint(request, &self.launch, &self.toolbox),
+            task: self,
+            model,
+            is_lite,
+        };
+        attempt.run(request).await
+    }
+}
+
+struct Attempt<'a> {
+    task: &'a Task<'a>,
+    model: &'a Model,
+    is_lite: bool,
     fingerprint: [u8; 32],
     options: TurnOptions,
 }
 
-impl Step<'_> {
+impl Attempt<'_> {
     async fn run(&self, request: &mut StepRequest) -> Result<()> {
         let warm = self.resume(request).await?;
         let is_new_chat_thread = warm.is_none() && request.conversation.is_some();
@@ -88,8 +147,8 @@ impl Step<'_> {
             None => self.rebuild(request, true).await?,
         };
         match self.respond(conversation, request, false).await {
-            Ok(()) if is_new_chat_thread => {
-                head_start::prepare_next(self.bridge, self.spec(request));
+            Ok(()) if is_new_chat_thread && !self.is_lite => {
+                head_start::prepare_next(self.task.bridge, self.spec(request));
                 Ok(())
             }
             Err(Error::Turn { trouble: Trouble::ReasoningRefused, .. }) => {
@@ -103,7 +162,7 @@ impl Step<'_> {
     /// The conversation's warm thread, under way again, if it can go on.
     async fn resume(&self, request: &StepRequest) -> Result<Option<Conversation>> {
         let warm =
-            request.conversation.as_ref().and_then(|id| self.threads.take(id, request.after));
+            request.conversation.as_ref().and_then(|id| self.task.threads.take(id, request.after));
         let Some(mut conversation) = warm.filter(|warm| warm.fingerprint == self.fingerprint)
         else {
             return Ok(None);
@@ -111,7 +170,7 @@ impl Step<'_> {
         let Some(items) = conversation.catch_up(&request.messages, &self.options) else {
             return Ok(None);
         };
-        match conversation.advance(items, &self.options, self.call).await {
+        match conversation.advance(items, &self.options, self.task.call).await {
             Ok(()) => Ok(Some(conversation)),
             Err(
                 Error::CodexExited { .. } | Error::CodexRefused { .. } | Error::ResultNotAskedFor,
@@ -125,15 +184,20 @@ impl Step<'_> {
         request: &mut StepRequest,
         keep_reasoning: bool,
     ) -> Result<Conversation> {
-        self.call.load_whole_history(request).await?;
-        let mut thread =
-            self.bridge.contained.start_thread(&self.launch, &self.spec(request)).await?;
-        self.bridge.websockets.watch(&mut thread, &self.launch, &self.settings);
+        self.task.call.load_whole_history(request).await?;
+        let Task { bridge, launch, .. } = self.task;
+        let codex = if self.is_lite { &bridge.side } else { &bridge.contained };
+        let owner = request.conversation.as_ref().or(request.summarizes.as_ref());
+        let key = owner.map(|it| CacheKey::of(&bridge.store, it));
+        let known = key.as_ref().and_then(|it| it.known.as_deref());
+        let mut thread = codex.start_thread(launch, &self.spec(request), known).await?;
+        key.filter(|_| request.conversation.is_some()).inspect(|it| it.note(&thread.cache_key));
+        bridge.websockets.watch(&mut thread, launch, &self.task.settings);
         let (history, items) =
             History::new(&request.messages, self.model.accepts_images, keep_reasoning);
-        debug!("step {}: new thread from {} items", self.call.id, items.len());
+        debug!("step {}: new thread from {} items", self.task.call.id, items.len());
         let mut conversation = Conversation::new(thread, self.fingerprint, history);
-        conversation.advance(items, &self.options, self.call).await?;
+        conversation.advance(items, &self.options, self.task.call).await?;
         Ok(conversation)
     }
 
@@ -141,9 +205,9 @@ impl Step<'_> {
         ThreadSpec {
             model: request.model.clone(),
             instructions: request.system.clone(),
-            tools: self.toolbox.specs(),
+            tools: self.task.toolbox.specs(),
             ability: None,
-            http_only: self.bridge.websockets.are_avoided(&self.settings),
+            http_only: self.task.bridge.websockets.are_avoided(&self.task.settings),
         }
     }
 
@@ -154,12 +218,13 @@ impl Step<'_> {
         dropped_reasoning: bool,
     ) -> Result<()> {
         let mut response = Response::new(
-            &self.toolbox,
+            &self.task.toolbox,
             request.sandbox.as_deref(),
             conversation.is_parked(),
             conversation.thread.takes_namespaces,
         );
-        let outcome = conversation.read(&mut response, self.settings.timeout(), self.call).await;
+        let outcome =
+            conversation.read(&mut response, self.task.settings.timeout(), self.task.call).await;
         let is_reusable = match &outcome {
             Ok(Ending::Answered) => true,
             Ok(Ending::CalledTools) => response.awaits_our_results,
@@ -176,8 +241,8 @@ impl Step<'_> {
             let parked = (!response.turn_ended).then(|| self.options.clone());
             conversation.rest(std::mem::take(&mut response.produced), parked);
             let rest = if response.turn_ended { Rest::BetweenTurns } else { Rest::ForTools };
-            self.threads.keep(id, self.call.id, conversation, rest);
-            self.threads.make_room(self.settings.thread_room());
+            self.task.threads.keep(id, self.task.call.id, conversation, rest);
+            self.task.threads.make_room(self.task.settings.thread_room());
         }
         match outcome {
             Ok(ending) => response.finish(ending, dropped_reasoning),
@@ -192,7 +257,7 @@ impl Step<'_> {
             }
             Err(failure) => return Err(failure),
         }
-        response.chunks.flush(self.call).await;
+        response.chunks.flush(self.task.call).await;
         Ok(())
     }
 }

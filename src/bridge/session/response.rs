@@ -157,7 +157,7 @@ impl<'a> Response<'a> {
             Item::FunctionCall { call_id, namespace, name, arguments, opaque } => {
                 self.add_call(call_id, namespace.as_deref(), name, arguments, opaque.clone());
             }
-            Item::FunctionCallOutput { .. } => return,
+            Item::FunctionCallOutput { .. } | Item::Verbatim(_) => return,
         }
         // As DSH's history will give it back.
         if let Item::FunctionCall { namespace, .. } = &mut item {

@@ -26,22 +26,21 @@ const UNUSED_FILE_LIFE: Duration = Duration::from_secs(7 * 24 * 3600);
 /// another release never reads this shape.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Catalog {
-    /// For OpenAI, and for a gateway.
+    /// With each model's own request shape, and with the full shape for all.
     patched_files: [PathBuf; 2],
     pub is_for_gateway: bool,
     pub fetched_at: SystemTime,
     /// The login and the user's preferences at that time. With others, the list would differ.
     pub grounds: String,
     pub user_features: BTreeSet<String>,
-    /// It has only the windows until a process has been asked.
+    /// It has only what the catalog says until a process has been asked.
     pub offer: Offer,
 }
 
 impl Catalog {
     pub fn cached(folder: &Path, launch: &Launch) -> Option<Self> {
-        Self::recorded(folder, launch).filter(|catalog| {
-            catalog.patched_file().is_file() && !catalog.has_other_grounds(launch)
-        })
+        Self::recorded(folder, launch)
+            .filter(|catalog| catalog.has_files() && !catalog.has_other_grounds(launch))
     }
 
     /// The last one, even if it no longer holds.
@@ -49,15 +48,21 @@ impl Catalog {
         files::read_json(&record(folder, launch))
     }
 
-    pub fn patched_file(&self) -> &Path {
-        &self.patched_files[usize::from(self.is_for_gateway)]
+    /// A gateway always gets the full shape: a lite request wraps even plain functions in a namespace.
+    pub fn patched_file(&self, full_shape: bool) -> &Path {
+        &self.patched_files[usize::from(full_shape || self.is_for_gateway)]
+    }
+
+    fn has_files(&self) -> bool {
+        self.patched_files.iter().all(|file| file.is_file())
     }
 
     /// Whether a process that was started with this one will do for `wanted`.
     pub fn serves(&self, wanted: Option<&Self>) -> bool {
-        self.patched_file().is_file()
+        self.has_files()
             && wanted.is_none_or(|wanted| {
-                wanted.patched_file() == self.patched_file()
+                wanted.patched_files == self.patched_files
+                    && wanted.is_for_gateway == self.is_for_gateway
                     && wanted.user_features.is_subset(&self.user_features)
             })
     }
@@ -75,22 +80,28 @@ impl Catalog {
             serde_json::from_str(&printed.stdout).map_err(|_| no_catalog(&printed))?;
         let listed =
             Printed::deserialize(&catalog).map_err(|it| unreadable("debug models", &it))?;
+        let lite_models = listed
+            .models
+            .iter()
+            .filter(|it| it.use_responses_lite)
+            .map(|it| it.slug.clone())
+            .collect();
         let windows = listed.models.into_iter().filter_map(PrintedModel::window).collect();
-        let mut write = |is_for_gateway| {
-            recipe::patch_catalog(&mut catalog, is_for_gateway);
+        let mut write = |full_shape| {
+            recipe::patch_catalog(&mut catalog, full_shape);
             let patched = catalog.to_string();
             let file = folder.join(format!("catalog-{}.json", files::digest(&patched)));
             files::write_atomic(&file, patched.as_bytes()).map(|()| file)
         };
         let patched_files = [write(false)?, write(true)?];
-        prune(folder);
+        files::remove_older(folder, UNUSED_FILE_LIFE);
         Ok(Self {
             patched_files,
             is_for_gateway: false,
             fetched_at: SystemTime::now(),
             grounds,
             user_features: BTreeSet::new(),
-            offer: Offer { windows, ..Offer::default() },
+            offer: Offer { windows, lite_models, ..Offer::default() },
         })
     }
 
@@ -111,6 +122,8 @@ struct Printed {
 #[derive(Deserialize)]
 struct PrintedModel {
     slug: String,
+    #[serde(default)]
+    use_responses_lite: bool,
     context_window: Option<u64>,
     max_context_window: Option<u64>,
     effective_context_window_percent: Option<u64>,
@@ -143,15 +156,4 @@ fn record(folder: &Path, launch: &Launch) -> PathBuf {
     let home = std::env::var_os("CODEX_HOME");
     let key = (&launch.program, binary, home, &launch.env, &launch.overrides);
     folder.join(format!("models-{}.json", files::digest(&key)))
-}
-
-fn prune(folder: &Path) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let age = files::age(&entry.path());
-        let name = entry.file_name().to_string_lossy().into_owned();
-        let is_ours = name.starts_with("catalog-") || name.starts_with("models-");
-        if is_ours && age.is_some_and(|age| age > UNUSED_FILE_LIFE) {
-            let _ = fs::remove_file(entry.path());
-        }
-    }
 }

@@ -1,5 +1,6 @@
 //! A Codex that can only talk and call the caller's tools.
 
+use crate::codex::server::stored;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
@@ -75,8 +76,9 @@ impl Contained {
         }
     }
 
-    /// Side threads get a process of their own, since theirs must send `item/completed`.
-    pub fn for_side_threads(self) -> Self {
+    /// A second process, which asks each model in the shape that Codex itself would use, and sends
+    /// the `item/completed` that side threads need.
+    pub fn in_own_shapes(self) -> Self {
         Self { role: Role::Side, ..self }
     }
 
@@ -111,7 +113,7 @@ impl Contained {
         let (server, catalog, config) = self.checked_process(launch, Some(fresh.clone())).await?;
         (fresh.user_features, fresh.is_for_gateway) =
             (catalog.user_features, catalog.is_for_gateway);
-        fresh.offer = Offer::ask(&server, &config, fresh.offer.windows).await?;
+        fresh.offer = fresh.offer.complete(&server, &config).await?;
         fresh.save(&self.cache, launch);
         Ok(Listing { offer: fresh.offer, fetched_at: fresh.fetched_at })
     }
@@ -121,17 +123,22 @@ impl Contained {
         Ok(self.process(launch, None).await?.0)
     }
 
-    pub async fn start_thread(&self, launch: &Launch, spec: &ThreadSpec) -> Result<Thread> {
+    /// `key` is the prompt cache key of the thread that this one replaces.
+    pub async fn start_thread(
+        &self,
+        launch: &Launch,
+        spec: &ThreadSpec,
+        key: Option<&str>,
+    ) -> Result<Thread> {
         let server = self.server(launch).await?;
+        let key = key.filter(|_| stored::is_possible(&server));
         // A spare that is still being made is not waited for.
-        let spare = self
-            .spare
-            .try_lock()
-            .ok()
-            .and_then(|mut spare| spare.take_if(|spare| spare.serves(&server, spec)));
+        let spare = self.spare.try_lock().ok().and_then(|mut spare| {
+            spare.take_if(|spare| key.is_none() && spare.serves(&server, spec))
+        });
         match spare {
             Some(spare) => Ok(spare.thread),
-            None => Ok(self.new_thread(launch, spec).await?.thread),
+            None => Ok(self.new_thread(launch, spec, key).await?.thread),
         }
     }
 
@@ -140,7 +147,7 @@ impl Contained {
         let Ok(mut spare) = self.spare.try_lock() else { return Ok(()) };
         let server = self.server(launch).await?;
         if !spare.as_ref().is_some_and(|spare| spare.serves(&server, &spec)) {
-            *spare = Some(self.new_thread(launch, &spec).await?);
+            *spare = Some(self.new_thread(launch, &spec, None).await?);
         }
         Ok(())
     }
@@ -155,7 +162,12 @@ impl Contained {
         }
     }
 
-    async fn new_thread(&self, launch: &Launch, spec: &ThreadSpec) -> Result<Fresh> {
+    async fn new_thread(
+        &self,
+        launch: &Launch,
+        spec: &ThreadSpec,
+        key: Option<&str>,
+    ) -> Result<Fresh> {
         let cwd = self.store.empty_dir();
         let started = async {
             loop {
@@ -169,7 +181,7 @@ impl Contained {
                 }
                 config.leave_retries_to_dsh(&mut params);
                 server.require_login().await?;
-                let thread = Thread::start(&server, params, &config).await?;
+                let thread = Thread::start(&self.store, &server, params, &config, key).await?;
                 // Codex read the file again. What was added since our reading is not turned off.
                 if config_file(&server) == before {
                     return Ok(Fresh {
@@ -248,7 +260,10 @@ impl Contained {
     fn outfit(&self, catalog: &Catalog) -> Outfit {
         Outfit {
             role: self.role,
-            overrides: recipe::process_overrides(catalog.patched_file(), &catalog.user_features),
+            overrides: recipe::process_overrides(
+                catalog.patched_file(self.role == Role::Contained),
+                &catalog.user_features,
+            ),
             cwd: self.store.empty_dir(),
             unwanted: if self.role == Role::Side { &[] } else { &UNWANTED_NOTIFICATIONS },
         }

@@ -1,9 +1,11 @@
 //! Proves that the containment recipe holds for a Codex binary, with no account and no network.
 //!
 //! Codex runs contained, in a scratch home that turns on all that a user could, against a model on
-//! loopback. Each listed model gets one turn, and must be offered our one tool and no other. A side
+//! loopback. Each listed model gets a turn in each of its request shapes, and must be offered our
+//! one tool and no other; so must a thread that has taken over a cache key. A side
 //! thread must be offered only its own tool, and fail to read a picture with it.
 
+use crate::codex::server::models::Offer;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -28,7 +30,7 @@ use crate::text::text;
 const TOOL: &str = "probe";
 const ONE_PIXEL: &str =
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg==";
-const INSTALLATION_ID: &str = "00000000-0000-4000-8000-000000000000";
+const SOME_ID: &str = "00000000-0000-4000-8000-000000000000";
 /// Codex has other defaults for a model that its catalog lacks.
 const UNLISTED_MODEL: &str = "unlisted-model";
 
@@ -39,7 +41,7 @@ pub async fn run(launch: &Launch) -> Result<usize> {
     let (home, traces) = (scratch.path().join("home"), scratch.path().join("traces"));
     [&home, &traces].into_iter().try_for_each(fs::create_dir)?;
     // Codex would make this file under a lock that Wine cannot release.
-    fs::write(home.join("installation_id"), INSTALLATION_ID)?;
+    fs::write(home.join("installation_id"), SOME_ID)?;
     let picture = scratch.path().join("private.png");
     fs::write(&picture, BASE64_STANDARD.decode(ONE_PIXEL).map_err(Error::internal)?)?;
     let model = ProbeModel::start(picture).await?;
@@ -59,8 +61,8 @@ pub async fn run(launch: &Launch) -> Result<usize> {
 
     let pool = Arc::default();
     let codex =
-        Contained::new(&Store::at(scratch.path()), &pool, |_, _, _| async { Ok(()) }.boxed());
-    let outcome = try_every_model(&codex, &launch, &model).await;
+        || Contained::new(&Store::at(scratch.path()), &pool, |_, _, _| async { Ok(()) }.boxed());
+    let outcome = try_every_model(&codex(), &codex().in_own_shapes(), &launch, &model).await;
     pool.stop().await;
     match fs::read_dir(&traces)?.flatten().next() {
         Some(trace) => Err(Error::Uncontained {
@@ -70,16 +72,25 @@ pub async fn run(launch: &Launch) -> Result<usize> {
     }
 }
 
-async fn try_every_model(codex: &Contained, launch: &Launch, model: &ProbeModel) -> Result<usize> {
-    let listed = codex.discover(launch).await?.offer.models;
+async fn try_every_model(
+    full: &Contained,
+    own: &Contained,
+    launch: &Launch,
+    model: &ProbeModel,
+) -> Result<usize> {
+    let Offer { models: listed, lite_models, .. } = full.discover(launch).await?.offer;
     let ids = listed.iter().map(|it| it.id.as_str());
     // Side threads come first, so that the others would show what they left behind.
     let both_shapes = ids.clone().take(1).chain([UNLISTED_MODEL]);
-    let side = both_shapes.flat_map(|id| [Ability::Search, Ability::Draw].map(|it| (id, Some(it))));
-    for (id, ability) in
-        Vec::from_iter(side.chain(ids.chain([UNLISTED_MODEL]).map(|id| (id, None))))
-    {
-        let turn = timeout(launch.handshake_timeout, one_turn(codex, launch, id, ability)).await;
+    let side = both_shapes
+        .flat_map(|id| [Ability::Search, Ability::Draw].map(|it| (own, id, Some(it), None)));
+    let lite = lite_models.iter().map(|id| (own, id.as_str(), None, None));
+    let rebuilt =
+        ids.clone().take(1).flat_map(|id| [full, own].map(|it| (it, id, None, Some(SOME_ID))));
+    let plain = ids.chain([UNLISTED_MODEL]).map(|id| (full, id, None, None));
+    for (codex, id, ability, key) in Vec::from_iter(side.chain(lite).chain(plain).chain(rebuilt)) {
+        let turn =
+            timeout(launch.handshake_timeout, one_turn(codex, launch, id, ability, key)).await;
         let Seen { offers, has_picture } = model.take_seen();
         if has_picture {
             return Err(Error::Uncontained { what: text!("breach-file") });
@@ -99,6 +110,7 @@ async fn one_turn(
     launch: &Launch,
     model: &str,
     ability: Option<Ability>,
+    key: Option<&str>,
 ) -> Result<()> {
     let tool = ToolSpec::Function {
         name: TOOL.into(),
@@ -112,7 +124,7 @@ async fn one_turn(
         ability,
         http_only: true,
     };
-    let mut thread = codex.start_thread(launch, &spec).await?;
+    let mut thread = codex.start_thread(launch, &spec, key).await?;
     let content = json!([{"type": "input_text", "text": "Hello"}]);
     let message = json!({"type": "message", "role": "user", "content": content});
     thread

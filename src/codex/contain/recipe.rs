@@ -34,7 +34,9 @@ pub const DEFAULT_FEATURES: [&str; 10] = [
 pub const HARMLESS_FEATURES: [&str; 4] =
     ["fast_mode", "respect_system_proxy", "secret_auth_storage", "system_proxy_fallback"];
 
-const CAPABILITY_OVERRIDES: [&str; 5] = [
+const CAPABILITY_OVERRIDES: [&str; 6] = [
+    // A thread that is loaded again would otherwise get sub-agents, whatever the features say.
+    "agents.enabled=false",
     "web_search=\"disabled\"",
     "notify=[]",
     "orchestrator.skills.enabled=false",
@@ -95,7 +97,7 @@ impl Ability {
 }
 
 /// Edits the output of `codex debug models`: the catalog can force tools that no flag removes.
-pub fn patch_catalog(catalog: &mut Value, is_for_gateway: bool) {
+pub fn patch_catalog(catalog: &mut Value, full_shape: bool) {
     let mut patch = json!({
         "tool_mode": "direct",
         "multi_agent_version": null,
@@ -111,8 +113,8 @@ pub fn patch_catalog(catalog: &mut Value, is_for_gateway: bool) {
         "base_instructions": "",
         "model_messages": null,
     });
-    if is_for_gateway {
-        // A lite request wraps even plain functions in a namespace.
+    if full_shape {
+        // A lite request allows only one tool call in a response.
         patch["use_responses_lite"] = false.into();
     }
     let models = catalog.get_mut("models").and_then(Value::as_array_mut).into_iter().flatten();

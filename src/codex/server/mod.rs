@@ -1,6 +1,7 @@
 //! A client of `codex app-server`: typed messages, and one pool of processes and threads.
 
 pub mod account;
+pub mod cache_key;
 mod home;
 pub mod launch;
 pub mod lease;
@@ -15,6 +16,7 @@ pub mod preferences;
 pub mod quota;
 mod router;
 pub mod shelf;
+pub mod stored;
 pub mod thread;
 pub mod trouble;
 pub mod user_config;

@@ -1,6 +1,6 @@
 //! The models on offer: Codex's list, shaped by the user's configuration and our settings.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +18,10 @@ pub struct Offer {
     pub models: Vec<Model>,
     /// By model. The patched catalog hides them from Codex.
     pub windows: BTreeMap<String, Window>,
+    /// Those that Codex itself would ask in the lite shape.
+    pub lite_models: BTreeSet<String>,
     pub preferences: Preferences,
+    pub is_openai: bool,
     pub can_search: bool,
     pub can_draw: bool,
 }
@@ -36,12 +39,8 @@ pub struct Window {
 const USUAL_PERCENT: u64 = 95;
 
 impl Offer {
-    /// `windows` are those of the catalog that `server` was started with.
-    pub async fn ask(
-        server: &Lease,
-        config: &UserConfig,
-        windows: BTreeMap<String, Window>,
-    ) -> Result<Self> {
+    /// Adds what `server` says to what its catalog has said.
+    pub async fn complete(self, server: &Lease, config: &UserConfig) -> Result<Self> {
         let (mut models, mut cursor) = (Vec::new(), None);
         loop {
             let page = server.request(ListCatalog { include_hidden: true, cursor }).await?;
@@ -62,10 +61,11 @@ impl Offer {
         };
         Ok(Self {
             models: with_default(models, config.preferences.model.as_deref()),
-            windows,
+            is_openai: config.is_openai,
             preferences: config.preferences.clone(),
             can_search: config.is_openai && config.search_mode().is_some(),
             can_draw: config.is_openai && has_paid_plan && !config.preferences.forbids_images,
+            ..self
         })
     }
 
@@ -93,6 +93,15 @@ impl Offer {
         let usable = |tokens: u64| tokens.saturating_mul(percent) / 100;
         model.context_window = self.window(id, settings.context_window).map(usable);
         model
+    }
+
+    /// The newest of OpenAI's small models that `suits`. The catalog has no prices, but these
+    /// names have always gone to the cheapest.
+    pub fn cheapest(&self, settings: &Settings, suits: impl Fn(&Model) -> bool) -> Option<Model> {
+        let is_small =
+            |it: &Model| ["-luna", "-mini", "-nano"].iter().any(|end| it.id.ends_with(end));
+        let models = self.listed(settings).into_iter();
+        models.filter(|it| self.is_openai && !it.hidden).find(|it| is_small(it) && suits(it))
     }
 
     /// The whole window, as Codex's `model_context_window` counts it.
@@ -139,6 +148,7 @@ fn from_entry(entry: ListedModel) -> Model {
             .collect(),
         default_effort: Some(entry.default_reasoning_effort),
         fast_tier: fast.map(|tier| tier.id),
+        calls_singly: false,
     }
 }
 

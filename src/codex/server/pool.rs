@@ -27,7 +27,7 @@ use crate::sys::sync::next_of;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     Contained,
-    /// Contained too, for threads that search or draw.
+    /// Contained too, for threads that search or draw, and for models that refuse the full shape.
     Side,
     Native,
     /// Only for the account, while none of the others can answer for it.

@@ -1,9 +1,14 @@
 //! One Codex thread. Dropping it interrupts its turn and unloads it.
 
+use super::messages::turn::StartedThread;
+use super::stored::{self, Claim};
+use crate::store::paths::Store;
 use serde::Serialize;
+use serde_json::Value;
 use serde_json::value::RawValue;
 use tokio::sync::mpsc;
 use tokio::task::{JoinHandle, JoinSet};
+use tracing::warn;
 
 use super::lease::Lease;
 use super::messages::events::{Answer, Event, RequestId, Undecoded};
@@ -19,6 +24,11 @@ use crate::error::{Error, Result};
 pub struct Thread {
     server: Lease,
     id: String,
+    pub cache_key: String,
+    /// For a stored thread.
+    claim: Option<Claim>,
+    /// A thread that was loaded again has forgotten those that it was started with.
+    environments: Option<Vec<Value>>,
     events: mpsc::Receiver<Undecoded>,
     turn: Turn,
     runs_commands: bool,
@@ -45,23 +55,65 @@ enum Turn {
 }
 
 impl Thread {
-    pub async fn start(server: &Lease, params: StartThread, config: &UserConfig) -> Result<Self> {
-        let (server, takes_namespaces) = (server.clone(), config.is_openai);
+    /// `key` is the prompt cache key of the thread that this one replaces. A Codex that cannot take
+    /// it over starts a thread with a key of its own.
+    pub async fn start(
+        store: &Store,
+        server: &Lease,
+        params: StartThread,
+        config: &UserConfig,
+        key: Option<&str>,
+    ) -> Result<Self> {
+        let (store, server, takes_namespaces) = (store.clone(), server.clone(), config.is_openai);
+        let key = key.filter(|_| stored::is_possible(&server)).map(str::to_owned);
         // As a task, so that a thread which arrives after a cancel is still dropped and unloaded.
         let starting = tokio::spawn(async move {
+            if let Some(key) = key {
+                match Self::start_stored(store, &server, params.clone(), takes_namespaces, key)
+                    .await
+                {
+                    Ok(thread) => return Ok(thread),
+                    Err(error @ Error::CodexTimedOut { .. }) => return Err(error),
+                    Err(error) => warn!("the prompt cache key is lost: {}", error.id()),
+                }
+            }
             let id = server.request(params).await?.thread.id;
-            let events = server.router().subscribe(&id);
-            Ok(Self {
-                server,
-                id,
-                events,
-                turn: Turn::Idle,
-                runs_commands: false,
-                takes_namespaces,
-                watch: JoinSet::new(),
-            })
+            Ok(Self::new(server, id, takes_namespaces))
         });
         starting.await.unwrap_or(Err(Error::CodexExited { said: None }))
+    }
+
+    async fn start_stored(
+        store: Store,
+        server: &Lease,
+        params: StartThread,
+        takes_namespaces: bool,
+        key: String,
+    ) -> Result<Self> {
+        let environments = params.environments.clone();
+        let StartedThread { id, path } =
+            server.request(StartThread { ephemeral: false, ..params }).await?.thread;
+        let mut thread = Self::new(server.clone(), id, takes_namespaces);
+        thread.claim = Some(Claim::make(&store, server, &thread.id)?);
+        stored::give_key(server, &thread.id, &path.unwrap_or_default(), &key).await?;
+        (thread.cache_key, thread.environments) = (key, environments);
+        tokio::spawn(stored::delete_abandoned(store, server.clone()));
+        Ok(thread)
+    }
+
+    fn new(server: Lease, id: String, takes_namespaces: bool) -> Self {
+        Self {
+            events: server.router().subscribe(&id),
+            server,
+            cache_key: id.clone(),
+            id,
+            claim: None,
+            environments: None,
+            turn: Turn::Idle,
+            runs_commands: false,
+            takes_namespaces,
+            watch: JoinSet::new(),
+        }
     }
 
     pub fn id(&self) -> &str {
@@ -86,8 +138,14 @@ impl Thread {
     }
 
     pub async fn start_turn(&mut self, turn: StartTurn) -> Result<()> {
-        let (server, turn) =
-            (self.server.clone(), StartTurn { thread_id: self.id.clone(), ..turn });
+        let (server, turn) = (
+            self.server.clone(),
+            StartTurn {
+                thread_id: self.id.clone(),
+                environments: self.environments.clone(),
+                ..turn
+            },
+        );
         let request = async move { server.request(turn).await };
         self.turn = Turn::Starting(tokio::spawn(request));
         self.turn.settle().await
@@ -194,6 +252,7 @@ impl Drop for Thread {
     fn drop(&mut self) {
         let (server, id) = (self.server.clone(), std::mem::take(&mut self.id));
         let (mut turn, runs_commands) = (std::mem::take(&mut self.turn), self.runs_commands);
+        let claim = self.claim.take();
         let Ok(runtime) = tokio::runtime::Handle::try_current() else { return };
         // The inbox stays open until the turn is interrupted. Closed, it would decline a tool call
         // that is on its way, and Codex would spend a model request on that answer.
@@ -208,7 +267,10 @@ impl Drop for Thread {
             }
             server.router().unsubscribe(&id);
             drop(inbox);
-            let _ = server.request(Unsubscribe { thread_id: id }).await;
+            match claim {
+                Some(claim) => claim.delete_thread(&server).await,
+                None => drop(server.request(Unsubscribe { thread_id: id }).await),
+            }
         });
     }
 }

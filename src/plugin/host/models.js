@@ -88,6 +88,8 @@ export function resolved(provider, model) {
   const hasDefault = efforts.some(({ id }) => id === defaultEffort)
   return {
     ...listed(provider, model),
+    // A changed prompt then follows the history, whose cache it would otherwise cost.
+    systemPromptUpdate: 'in-history',
     ...(contextWindow && { context: { contextWindow } }),
     ...(efforts.length > 0 && { reasoning: { efforts, ...(hasDefault && { defaultEffort }) } }),
   }

@@ -41,10 +41,12 @@ export function createStream(ctx, { sidecar, locale, fast }, describe) {
   /** @param {LlmRequest} request */
   function send(request) {
     const { signal } = request
-    // Titles, compaction and the like get a contained thread of their own, with no tools.
+    // Titles, compaction and the like get a contained thread of their own.
     const isChat = request.purpose === undefined
     /** @type {RouteCall} */
-    const route = isChat ? describe(request) : { method: 'session.step', params: {} }
+    const route = isChat
+      ? describe(request)
+      : { method: 'session.step', params: aside(ctx, request) }
     const conversation = isChat ? request.sessionId : undefined
     const { system, messages: all } = splitSystem(request)
     const messages = route.isForCodex ? all.filter(route.isForCodex) : all
@@ -99,6 +101,19 @@ export function createStream(ctx, { sidecar, locale, fast }, describe) {
   }
 
   return (request) => bareAnswer(request, stream(request))
+}
+
+/**
+ * What lets a request that is not part of the chat cost less.
+ * @param {Context} ctx
+ * @param {LlmRequest} request
+ */
+function aside(ctx, { purpose, sessionId, tools = [], model }) {
+  // It repeats the conversation's own prompt and tools, which the backend has in its cache.
+  if (purpose === 'compaction') return { summarizes: sessionId, tools }
+  const own = ctx.get('agents')?.get(sessionId)?.session.requestHeader?.()?.config.model
+  // A model that the user has named for titles is not replaced.
+  return { isSmallJob: purpose === 'session-title' && (own ?? model) === model }
 }
 
 /**

@@ -10,6 +10,8 @@ use serde_json::{Map, Value};
 pub struct Tagged<T> {
     #[cfg_attr(test, schemars(skip))]
     pub tag: String,
+    #[cfg_attr(test, schemars(skip))]
+    pub json: Value,
     pub value: T,
 }
 
@@ -17,7 +19,7 @@ impl<'de, T: DeserializeOwned> Deserialize<'de> for Tagged<T> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         let json = Value::deserialize(input)?;
         let tag = json.get("type").and_then(Value::as_str).unwrap_or_default().to_owned();
-        Ok(Self { tag, value: T::deserialize(json).map_err(serde::de::Error::custom)? })
+        Ok(Self { tag, value: T::deserialize(&json).map_err(serde::de::Error::custom)?, json })
     }
 }
 

@@ -11,8 +11,8 @@ use super::config::{
     HooksListResponse, ListFeatures, ListHooks, ReadConfig, ReadRequirements,
 };
 use super::turn::{
-    EndCommands, InjectItems, Interrupt, SandboxPolicy, StartThread, StartTurn, Steer,
-    ThreadStartResponse, TurnStartResponse, Unsubscribe,
+    DeleteThread, EndCommands, InjectItems, Interrupt, NameThread, RevertThread, SandboxPolicy,
+    StartThread, StartTurn, Steer, ThreadStartResponse, TurnStartResponse, Unsubscribe,
 };
 pub trait Request: Serialize + Send {
     const METHOD: &str;
@@ -51,6 +51,9 @@ requests! {
     "thread/start": StartThread => ThreadStartResponse,
     "thread/inject_items": InjectItems => Ignored,
     "thread/backgroundTerminals/clean": EndCommands => Ignored,
+    "thread/name/set": NameThread => Ignored,
+    "thread/revert": RevertThread => Ignored,
+    "thread/delete": DeleteThread => Ignored,
     "thread/unsubscribe": Unsubscribe => Ignored,
     "turn/start": StartTurn => TurnStartResponse,
     "turn/steer": Steer => Ignored,

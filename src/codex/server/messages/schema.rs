@@ -28,7 +28,7 @@ const ANSWERS: [(usize, &str); 6] = [
 ];
 
 /// What the older pin does not have. We use each only if it is there.
-const LACKING_IN_0_147: [&str; 12] = [
+const LACKING_IN_0_147: [&str; 13] = [
     "AccountSessionsResponse is missing",
     "ConfigRequirementsReadResponse.requirements.allowedModelProviders is missing",
     "ConfigRequirementsReadResponse.requirements.modelProvider is missing",
@@ -41,6 +41,7 @@ const LACKING_IN_0_147: [&str; 12] = [
     "item/completed.item:agentMessage.questions is missing",
     "item/started.item:agentMessage.questions is missing",
     "rawResponseItem/completed.item:additional_tools is missing",
+    "thread/revert is missing",
 ];
 
 #[test]
