@@ -3,7 +3,7 @@ import globals from 'globals'
 
 export default [
   { ignores: ['.cache', 'target', 'dist/out', 'src/plugin/built'] },
-  { files: ['dist/manifest', 'dist/pin-codex', 'scripts/bundle'] },
+  { files: ['dist/make-npm', 'dist/manifest', 'dist/pin-codex', 'scripts/bundle'] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.node },

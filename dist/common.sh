@@ -34,6 +34,11 @@ check_embedded_keys() {
     fail "\`$1\` was not built with these DSH_CODEX_UPDATE_KEYS"
 }
 
+# Run in a release's folder, it lists all that SHA256SUMS covers.
+files_of_release() {
+  find . ! -type d ! -name SHA256SUMS | cut -c 3- | sort
+}
+
 on_mac() {
   [ "$(uname)" = Darwin ]
 }

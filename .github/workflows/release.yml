@@ -1,4 +1,5 @@
-# A tag such as v1.2.3 ends in a draft release. docs/releasing.md lists the secrets and variables.
+# A tag such as v1.2.3 ends in a draft release and in the npm packages.
+# docs/releasing.md lists the secrets and variables.
 name: Release
 
 on:
@@ -37,7 +38,7 @@ jobs:
       # Users need no Visual C++ runtime.
       CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - name: The tag is the crate's version
         run: grep -qx "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
       - if: runner.os == 'Linux'
@@ -46,7 +47,7 @@ jobs:
           echo "CC_${TARGET//-/_}=musl-gcc" >>"$GITHUB_ENV"
       - run: rustup toolchain install --profile minimal --target "$TARGET"
       - run: cargo install --locked --path . --target "$TARGET" --root built
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.platform }}
           path: built/bin/*
@@ -57,9 +58,9 @@ jobs:
     environment: release
     timeout-minutes: 20
     steps:
-      - uses: actions/checkout@v4
-      - uses: mamba-org/setup-micromamba@v2
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7
+      - uses: mamba-org/setup-micromamba@v3
+      - uses: actions/download-artifact@v8
         with:
           path: built
       - run: >-
@@ -73,7 +74,7 @@ jobs:
           WINDOWS_KEY_PASSWORD: ${{ secrets.WINDOWS_KEY_PASSWORD }}
           WINDOWS_PKCS11_MODULE: ${{ vars.WINDOWS_PKCS11_MODULE }}
           WINDOWS_TIMESTAMP_URL: ${{ vars.WINDOWS_TIMESTAMP_URL }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: packaged
           path: dist/out
@@ -83,7 +84,7 @@ jobs:
     runs-on: windows-2025
     timeout-minutes: 15
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: packaged
       - shell: pwsh
@@ -108,21 +109,21 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
         with:
           node-version: 24
       - run: brew install osslsigncode msitools
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: darwin-*
           path: built
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: packaged
           path: dist/out
       - run: >-
-          dist/release macos index
+          dist/release macos npm index
           --with darwin-arm64=built/darwin-arm64/dsh-codex-setup
           --with darwin-x64=built/darwin-x64/dsh-codex-setup
         env:
@@ -137,6 +138,36 @@ jobs:
           MACOS_TEAM_ID: ${{ vars.MACOS_TEAM_ID }}
           WINDOWS_PUBLISHER: ${{ vars.WINDOWS_PUBLISHER }}
           WINDOWS_ROOT_CERTIFICATES: ${{ vars.WINDOWS_ROOT_CERTIFICATES }}
-      - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes dist/out/*
+      - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes
         env:
           GH_TOKEN: ${{ github.token }}
+      - run: find dist/out -type f -exec gh release upload "$GITHUB_REF_NAME" {} +
+        env:
+          GH_TOKEN: ${{ github.token }}
+      - uses: actions/upload-artifact@v7
+        with:
+          name: npm
+          path: dist/out/npm
+
+  # The registry trusts this workflow by its identity, so there is no token to keep.
+  npm:
+    needs: finish
+    runs-on: ubuntu-24.04
+    environment: npm
+    timeout-minutes: 15
+    permissions:
+      id-token: write
+    steps:
+      - uses: actions/setup-node@v7
+        with:
+          node-version: 24
+      - uses: actions/download-artifact@v8
+        with:
+          name: npm
+      - name: Publish the executables, then the plugin that names them
+        run: |
+          version=${GITHUB_REF_NAME#v}
+          case $version in *-*) tag=next ;; *) tag=latest ;; esac
+          for package in ./dsh-codex-setup-{darwin,linux,win32}-*.tgz "./dsh-codex-setup-$version.tgz"; do
+            npm publish "$package" --access public --tag "$tag"
+          done

@@ -119,3 +119,5 @@ search-found =
     }
 live-lite-shape = one tool call in a response: the backend refused the request shape that allows several
 live-full-shape = several tool calls in a response are allowed
+codex-awaited = not fetched yet; DSH does that at the first use
+bundle-not-loaded = installed by name, and DSH has not loaded it yet

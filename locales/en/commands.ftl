@@ -10,7 +10,6 @@ step-check-codex = Checking Codex
 step-add = Adding the plugin to profile `{ $profile }`
 bundle-unlisted = the profile does not list the bundle
 bundle-file-differs = the bundle's `{ $file }` is missing or differs
-plugin-description = Use your Codex account in DSH, with DSH's tools or Codex's own.
 step-undo = Undoing the change to profile `{ $profile }`
 step-remove = Removing the plugin from profile `{ $profile }`
 both = { $first } and { $second }
@@ -235,3 +234,79 @@ account-line =
        *[other] { "" }
     }
 account-key = an API key
+purge-would-free = Codex, the settings and this command stay in { $store }. `dsh-codex-setup remove --purge` frees those { $megabytes } MB.
+next-home = This DSH needs the variable DSH_HOME. Set it to { $home }.
+would-copy = Would copy this program to { $path }.
+would-publish-windows = Would put the command at { $path }. With the usual store, it would also join your PATH and Installed apps.
+would-publish = Would put the command at { $path }. With the usual store, ~/.local/bin would get a link to it.
+would-prune = Would delete the versions that were replaced more than 14 days ago.
+did-save-proxy =
+    { $planned ->
+        [true] Would save
+       *[other] Saved
+    } the proxy for later runs and for Codex. `--proxy none` clears it.
+did-clear-proxy =
+    { $planned ->
+        [true] Would clear
+       *[other] Cleared
+    } the saved proxy.
+did-keep-policy =
+    { $planned ->
+        [true] Would keep
+       *[other] Kept
+    } a copy of the policy { $file }, which applies from then on.
+line-creates-profile = DSH would create this profile.
+line-workspace =
+    The profile { $planned ->
+        [true] would get
+       *[other] now has
+    } its own pnpm-workspace.yaml, since a folder above it has one.
+line-leaves-registry =
+    This program's own bundle { $planned ->
+        [true] would take
+       *[other] has taken
+    } the place of the package from the registry.
+line-mode-on =
+    Codex mode { $planned ->
+        [true] would stay
+       *[other] stays
+    } on, for every profile.
+status-by-name = installed by name
+status-pending = installed by name, and is completed at its first use
+status-model = Default model: { $model }
+status-by-key = an API key
+status-by-provider = your own model provider
+status-signed-out = not signed in; run `dsh-codex-setup login`
+status-days = { $count }-day limit
+status-hours = { $count }-hour limit
+status-quota =
+    { $name }: { $left }% left{ $resets ->
+        [none] { "" }
+       *[other] , resets { $resets }
+    }
+status-account = Account, as of { $time }: { $who }
+usage-config = `config` takes `list`, `get KEY`, `set KEY VALUE` or `unset KEY`
+config-line =
+    { $key } = { $value }{ $origin ->
+        [policy] { " " } (fixed by the policy)
+        [file] { " " } (set by you)
+        [profile] { " " } (set in the profile)
+       *[other] { "" }
+    }
+config-set =
+    { $planned ->
+        [true] Would set
+       *[other] Set
+    } `{ $key }`.
+config-unset =
+    { $planned ->
+        [true] Would unset
+       *[other] Unset
+    } `{ $key }`.
+config-default = To reach `dsh headless` and ACP too, run `dsh-codex-setup --default`.
+logs-empty = Nothing has been written to { $file } yet.
+usage-bad-value =
+    `{ $option }` cannot be `{ $value }`{ $choices ->
+        [none] { "" }
+       *[other] ; it is one of { $choices }
+    }

@@ -28,3 +28,4 @@ no-models = Codex lists no models
 session-started = this session has already started
 cannot-route = this DSH has no way to choose a model for one session
 turn-retries = Codex is trying again (retry { $count }): { $cause }
+no-platform-package = Codex is unavailable: the package `{ $name }`, which holds its executable, was not installed. Your registry may not have it yet, or optional dependencies may be turned off. Install the plugin again.

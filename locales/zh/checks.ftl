@@ -115,3 +115,5 @@ search-failed = 网页搜索失败
 search-found = 搜索“{ $query }”找到 { $count } 个来源
 live-lite-shape = 每次回复只能调用一个工具：后端拒绝了允许多个调用的请求格式
 live-full-shape = 每次回复可以调用多个工具
+codex-awaited = 尚未下载；DSH 会在首次使用时下载
+bundle-not-loaded = 已按名称安装，DSH 尚未加载

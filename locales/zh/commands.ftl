@@ -10,7 +10,6 @@ step-check-codex = 正在检查 Codex
 step-add = 正在向配置 `{ $profile }` 添加插件
 bundle-unlisted = 配置中没有列出该插件包
 bundle-file-differs = 插件包的 `{ $file }` 缺失或内容不符
-plugin-description = 在 DSH 中使用你的 Codex 账户，工具可由 DSH 或 Codex 运行。
 step-undo = 正在撤销对配置 `{ $profile }` 的更改
 step-remove = 正在从配置 `{ $profile }` 移除插件
 both = { $first } 和 { $second }
@@ -231,3 +230,79 @@ account-line =
        *[other] { "" }
     }
 account-key = API 密钥
+purge-would-free = Codex、设置和本命令仍保留在 { $store }。运行 `dsh-codex-setup remove --purge` 可释放这 { $megabytes } MB。
+next-home = 此 DSH 需要环境变量 DSH_HOME，请将其设为 { $home }。
+would-copy = 将把本程序复制到 { $path }。
+would-publish-windows = 将把命令放在 { $path }。使用默认存储目录时，还会加入 PATH 和“已安装的应用”。
+would-publish = 将把命令放在 { $path }。使用默认存储目录时，还会在 ~/.local/bin 中创建链接。
+would-prune = 将删除被替换超过 14 天的旧版本。
+did-save-proxy =
+    { $planned ->
+        [true] 将保存
+       *[other] 已保存
+    }代理，供以后的运行和 Codex 使用。用 `--proxy none` 可清除。
+did-clear-proxy =
+    { $planned ->
+        [true] 将清除
+       *[other] 已清除
+    }保存的代理。
+did-keep-policy =
+    { $planned ->
+        [true] 将保存
+       *[other] 已保存
+    }策略 { $file } 的副本，此后一直生效。
+line-creates-profile = DSH 将创建此配置。
+line-workspace =
+    由于上级目录中有 pnpm-workspace.yaml，此配置{ $planned ->
+        [true] 将获得
+       *[other] 已获得
+    }自己的一份。
+line-leaves-registry =
+    本程序自带的插件包{ $planned ->
+        [true] 将取代
+       *[other] 已取代
+    }来自 registry 的软件包。
+line-mode-on =
+    Codex 模式{ $planned ->
+        [true] 将保持
+       *[other] 保持
+    }开启，对所有配置生效。
+status-by-name = 已按名称安装
+status-pending = 已按名称安装，将在首次使用时完成准备
+status-model = 默认模型：{ $model }
+status-by-key = API 密钥
+status-by-provider = 你自己的模型提供方
+status-signed-out = 未登录；请运行 `dsh-codex-setup login`
+status-days = { $count } 天额度
+status-hours = { $count } 小时额度
+status-quota =
+    { $name }：剩余 { $left }%{ $resets ->
+        [none] { "" }
+       *[other] ，{ $resets } 重置
+    }
+status-account = 账户（截至 { $time }）：{ $who }
+usage-config = `config` 后面应为 `list`、`get 键`、`set 键 值` 或 `unset 键`
+config-line =
+    { $key } = { $value }{ $origin ->
+        [policy] （由策略固定）
+        [file] （由你设置）
+        [profile] （在配置中设置）
+       *[other] { "" }
+    }
+config-set =
+    { $planned ->
+        [true] 将设置
+       *[other] 已设置
+    } `{ $key }`。
+config-unset =
+    { $planned ->
+        [true] 将取消设置
+       *[other] 已取消设置
+    } `{ $key }`。
+config-default = 如需对 `dsh headless` 和 ACP 也生效，请运行 `dsh-codex-setup --default`。
+logs-empty = { $file } 中还没有内容。
+usage-bad-value =
+    `{ $option }` 不能是 `{ $value }`{ $choices ->
+        [none] { "" }
+       *[other] ；可选值：{ $choices }
+    }

@@ -28,3 +28,4 @@ no-models = Codex 没有列出任何模型
 session-started = 此会话已经开始
 cannot-route = 此版本的 DSH 无法为单个会话选择模型
 turn-retries = Codex 正在重试（第 { $count } 次）：{ $cause }
+no-platform-package = Codex 不可用：包含可执行文件的软件包 `{ $name }` 未被安装。你的 registry 可能还没有它，或者可选依赖被关闭了。请重新安装此插件。

@@ -12,7 +12,7 @@ use super::control::{accounts, health, settings};
 use super::relay::Relay;
 use super::session::Session;
 use super::shared::Bridge;
-use super::{models, side, updates};
+use super::{fetcher, models, side, updates};
 use crate::config::settings::Settings;
 use crate::error::{Error, Result};
 use crate::sys::release::VERSION;
@@ -32,6 +32,13 @@ pub struct Sidecar {
 #[derive(Deserialize)]
 struct About {
     conversation: String,
+}
+
+/// The parameters of `control.codex`.
+#[derive(Deserialize)]
+struct Attempt {
+    #[serde(default)]
+    retry: bool,
 }
 
 impl Sidecar {
@@ -71,6 +78,13 @@ impl Sidecar {
 
     async fn dispatch(&self, call: &Call, method: Method, params: Box<RawValue>) -> Result<Value> {
         let Self { bridge, session, relay, account } = self;
+        let needs_our_codex = || bridge.settings().is_ok_and(|it| it.command.is_none());
+        if matches!(method, Method::SessionStep | Method::RelayStep)
+            && !bridge.hello.codex.exists()
+            && needs_our_codex()
+        {
+            bridge.fetcher.finish().await;
+        }
         Ok(match method {
             Method::Hello => json!(VERSION),
             Method::Settings => {
@@ -115,6 +129,10 @@ impl Sidecar {
                 json!(account.view(bridge, Freshness::default()).await?)
             }
             Method::Logout => json!(account.logout(bridge).await?),
+            Method::Fetch if needs_our_codex() => {
+                json!(bridge.fetcher.view(decode::<Attempt>(&params)?.retry))
+            }
+            Method::Fetch => json!(fetcher::View::Ready),
             Method::Health => json!(health::check(bridge).await?),
             Method::Report => json!(health::report(bridge).await?),
             Method::PageSettings => json!(settings::view(bridge)?),

@@ -22,7 +22,7 @@ pub async fn sweep(sidecar: Arc<Sidecar>) {
         let thread_life = bridge.settings().unwrap_or_default().session_idle_timeout();
         let process_life = thread_life.min(IDLE_PROCESS_LIFE);
         let is_in_use = session.threads.sweep(thread_life);
-        relay.threads.sweep(thread_life);
+        relay.sweep(thread_life);
         bridge.contained.sweep_spare(if is_in_use { Duration::MAX } else { process_life }).await;
         bridge.pool.retire_idle(process_life).await;
         let pause = (process_life / 10).max(Duration::from_millis(100));

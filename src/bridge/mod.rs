@@ -3,6 +3,7 @@
 mod chunks;
 mod control;
 mod dispatch;
+mod fetcher;
 pub mod history;
 mod housekeeping;
 mod models;

@@ -1,12 +1,12 @@
 //! The models that the plugin offers. A list that is merely old is served at once and refreshed
 //! behind the request, so that no step waits for the backend's catalog.
 
-use super::savings::{Kind, Saving, Shape};
 use std::sync::Arc;
 use std::time::Duration;
 
 use tracing::warn;
 
+use super::savings::{Kind, Saving, Shape};
 use super::shared::Bridge;
 use crate::codex::contain::contained::Listing;
 use crate::codex::contain::recipe::Ability;
@@ -14,6 +14,7 @@ use crate::codex::server::launch::Launch;
 use crate::codex::server::models::Offer;
 use crate::config::settings::{Reach, Settings};
 use crate::error::Result;
+use crate::inspect::seen;
 use crate::wire::model::{Model, ModelLists};
 use crate::wire::request::ListModels;
 
@@ -36,6 +37,7 @@ pub async fn list(bridge: &Arc<Bridge>, params: ListModels) -> Result<ModelLists
     }
     let offer = listing.offer;
     let relay = offer.listed(&settings);
+    relay.first().inspect(|default| seen::note_model(&bridge.store, &default.id));
     let mut session = relay.clone();
     for model in &mut session {
         model.calls_singly =

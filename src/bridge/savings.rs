@@ -1,13 +1,13 @@
 //! Ways to spend less quota that a backend may refuse. Each is tried first; if it is refused and the
 //! plain way then works, the user sees nothing of it, and the plain way is kept to for a while.
 
-use crate::codex::server::models::Offer;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use tracing::info;
 
 use crate::codex::server::launch::Launch;
+use crate::codex::server::models::Offer;
 use crate::error::{Error, Result, Trouble};
 use crate::store::paths::Store;
 use crate::sys::files;

@@ -1,6 +1,5 @@
 //! Reads the plugin's frames and runs each request as a task of its own.
 
-use crate::codex::server::stored;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -13,6 +12,7 @@ use super::session::head_start;
 use super::shared::Bridge;
 use super::{housekeeping, updates};
 use crate::codex::server::pool::Pool;
+use crate::codex::server::stored;
 use crate::error::{Error, Result};
 use crate::store::log::SidecarLog;
 use crate::store::paths::Store;
@@ -71,7 +71,12 @@ async fn read(
                     info!("sidecar {VERSION} started as process {}", std::process::id());
                     tasks.spawn(housekeeping::sweep(greeted.clone()));
                     tasks.spawn(housekeeping::watch_files(greeted.clone()));
-                    tasks.spawn(greeted.account.clone().follow_quota(greeted.bridge.pool.news()));
+                    tasks.spawn(
+                        greeted
+                            .account
+                            .clone()
+                            .follow_quota(greeted.bridge.store.clone(), greeted.bridge.pool.news()),
+                    );
                     tasks.spawn(updates::watch(greeted.bridge.clone()));
                     tasks.spawn(head_start::at_boot(greeted.bridge.clone()));
                     sidecar = Some(greeted.clone());

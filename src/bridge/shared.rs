@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 use serde_json::Value;
 use tokio::sync::Notify;
 
+use super::fetcher::Fetcher;
 use crate::codex::contain::contained::Contained;
 use crate::codex::contain::verdict;
 use crate::codex::server::launch::Launch;
@@ -35,6 +36,7 @@ pub struct Bridge {
     pub hello: Hello,
     pub outbox: Outbox,
     pub pool: Arc<Pool>,
+    pub fetcher: Arc<Fetcher>,
     pub contained: Contained,
     pub side: Contained,
     pub websockets: WebSockets,
@@ -56,6 +58,7 @@ impl Bridge {
         }
         Ok(Self {
             store: store.clone(),
+            fetcher: Fetcher::new(store, &hello, outbox),
             hello,
             outbox: outbox.clone(),
             pool: pool.clone(),
@@ -88,6 +91,9 @@ impl Bridge {
 
     /// How to start Codex for a request made now. What belonged to another login is dropped.
     pub async fn launch(&self, settings: &Settings) -> Result<Launch> {
+        if settings.command.is_none() {
+            self.fetcher.require()?;
+        }
         let mut launch = Launch::new(&self.store, &self.hello.codex, settings)?;
         let mut known = self.login.lock().await;
         launch.login = Some(login::identify(&self.store, &self.pool, &launch).await);

@@ -3,10 +3,6 @@
 //! Codex runs its tools only for a model, so one small request has the model make the call. The
 //! turn is ended at the result, before the model is asked again.
 
-use super::savings;
-use crate::codex::server::launch::Launch;
-use crate::config::settings::Settings;
-use crate::wire::model::Model;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -14,9 +10,10 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::history::item::{Item, Part, Role};
-use super::models;
 use super::shared::Bridge;
+use super::{models, savings};
 use crate::codex::contain::recipe::{self, Ability, ThreadSpec};
+use crate::codex::server::launch::Launch;
 use crate::codex::server::messages::events::{
     ErrorNotice, Event, ItemNotice, Notice, RawItemNotice, TurnCompleted,
 };
@@ -24,8 +21,10 @@ use crate::codex::server::messages::items::{Action, Opaque, RawItem, RawOutput, 
 use crate::codex::server::messages::turn::StartTurn;
 use crate::codex::server::thread::{Brake, Thread};
 use crate::codex::server::trouble;
+use crate::config::settings::Settings;
 use crate::error::{Error, Result, Trouble};
 use crate::sys::files;
+use crate::wire::model::Model;
 use crate::wire::side::{DrawRequest, Found, SearchRequest, Source};
 
 /// How the one call ended.

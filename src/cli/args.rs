@@ -2,7 +2,8 @@
 
 use super::options::Options;
 use super::{
-    account, accounts, doctor, install, launch, machine, pack, remove, status, update, window,
+    account, accounts, adopt, completions, config, doctor, install, launch, logs, machine, pack,
+    remove, status, update, window,
 };
 use crate::sys::release::VERSION;
 
@@ -18,6 +19,7 @@ pub struct Arguments {
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
     Install(install::Args),
+    #[command(alias = "uninstall")]
     Remove(remove::Args),
     Status(status::Args),
     Pack(pack::Args),
@@ -27,10 +29,15 @@ pub enum Command {
     Logout,
     Account(accounts::Args),
     Models,
+    Config(config::Args),
+    Logs(logs::Args),
+    Completions(completions::Args),
     Window(window::Args),
     Logon(launch::Launch),
     PlacePolicy(machine::PlacePolicy),
     Bridge,
+    #[command(hide = true)]
+    Adopt(adopt::Args),
 }
 
 /// The long names of the shared options that `command` obeys.
@@ -51,6 +58,8 @@ pub fn obeyed_by(command: &str) -> Vec<&'static str> {
         "update" => &["registry offline proxy policy dry-run", OUTPUT],
         "login" | "logout" | "account" => &[ACCOUNT, "dry-run", OUTPUT],
         "models" => &[ACCOUNT, OUTPUT],
+        "config" => &["profile dsh-home dry-run json quiet"],
+        "logs" | "adopt" => &["json quiet"],
         "place-policy" => &["dry-run json quiet"],
         _ => &[],
     };

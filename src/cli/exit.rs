@@ -68,6 +68,8 @@ impl Exit {
             | BadHash { .. }
             | NoHome
             | BadProfileName { .. }
+            | KitMissing { .. }
+            | NoSuchProfile { .. }
             | ManifestDamaged { .. }
             | NotYaml { .. }
             | YamlNotEditable { .. }
@@ -95,6 +97,7 @@ impl Exit {
             | NothingToRollBack => Self::Usage,
             NoApp { .. }
             | NoDsh { .. }
+            | NoAppForLinux
             | UnrelatedApp { .. }
             | DshMissing { .. }
             | NotDsh { .. }
@@ -133,6 +136,7 @@ impl Exit {
             | NoPackageManager { .. }
             | PluginSourceGone { .. }
             | PnpmNeedsRegistry { .. }
+            | ProfileFilledOtherwise { .. }
             | ReleaseAgeUnchecked { .. }
             | ProfileNotMade { .. }
             | BundleNotInPlace { .. } => Self::PluginCommand,

@@ -16,7 +16,7 @@ use crate::setup::account::Installed;
 use crate::setup::defaults::Reset;
 use crate::setup::install::install;
 use crate::setup::plan::{Action, Mode};
-use crate::setup::report::{ProfileReport, Report};
+use crate::setup::report::{Changes, ProfileReport, Report};
 use crate::setup::request::Request;
 use crate::store::paths::Store;
 use crate::sys::observer::{Observer, Question};
@@ -68,6 +68,7 @@ fn describe(report: &Report, needs_login: bool) -> Vec<Text> {
     let mut lines: Vec<_> =
         report.profiles.iter().flat_map(|it| describe_profile(it, report)).collect();
     lines.extend(report.default.map(|on| text!("did-default", on, planned = report.dry_run)));
+    lines.extend(describe_changes(report));
     let changed = |it: &&ProfileReport| {
         !matches!(it.action, Action::Nothing | Action::KeepNewer) && !it.switched_off
     };
@@ -79,12 +80,36 @@ fn describe(report: &Report, needs_login: bool) -> Vec<Text> {
         true => text!("next-restart"),
         false => text!("next-start"),
     }];
+    for it in changed.iter().filter(|it| it.dsh.lacks_home_variable).take(1) {
+        steps.insert(0, text!("next-home", home = it.profile.home));
+    }
     if needs_login {
         steps.push(text!("next-sign-in"));
     }
     steps.extend(report.command.path.parent().filter(|_| !report.command.on_path).map(path_advice));
     lines.extend(output::next(steps));
     lines
+}
+
+/// A real run leaves out what every install does.
+fn describe_changes(Report { changes, command, dry_run: planned, .. }: &Report) -> Vec<Text> {
+    let Changes { copy, command: moves_command, prunes, proxy, policy } = changes;
+    let usual = [
+        copy.as_ref().map(|path| text!("would-copy", path)),
+        moves_command.then(|| match cfg!(windows) {
+            true => text!("would-publish-windows", path = command.path),
+            false => text!("would-publish", path = command.path),
+        }),
+        prunes.then(|| text!("would-prune")),
+    ];
+    let chosen = [
+        proxy.map(|saved| match saved {
+            true => text!("did-save-proxy", planned),
+            false => text!("did-clear-proxy", planned),
+        }),
+        policy.as_ref().map(|file| text!("did-keep-policy", file, planned)),
+    ];
+    usual.into_iter().filter(|_| *planned).chain(chosen).flatten().collect()
 }
 
 fn describe_profile(it: &ProfileReport, report: &Report) -> Vec<Text> {
@@ -123,6 +148,14 @@ fn describe_profile(it: &ProfileReport, report: &Report) -> Vec<Text> {
         ),
     ] {
         details.extend((!names.is_empty()).then_some(line));
+    }
+    for (applies, line) in [
+        (planned && it.creates_profile, text!("line-creates-profile")),
+        (it.gets_workspace, text!("line-workspace", planned)),
+        (it.leaves_registry, text!("line-leaves-registry", planned)),
+        (it.settings.mode_on, text!("line-mode-on", planned)),
+    ] {
+        details.extend(applies.then_some(line));
     }
     if let Some(ignored) = &it.ignored_home {
         details.push(text!("line-ignored-home", ignored, home = it.profile.home));

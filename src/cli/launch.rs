@@ -1,5 +1,6 @@
 //! This process and the desktop: whether a double-click started it, and opening things as one does.
 
+use std::ffi::OsString;
 use std::io::{
     IsTerminal, {self},
 };
@@ -13,6 +14,12 @@ pub struct Launch {
     /// Set on the second start, which has a hidden console
     #[arg(long, hide = true)]
     relaunched: bool,
+}
+
+/// At an app's first launch, macOS may add a process serial number.
+pub fn typed_words(words: impl Iterator<Item = OsString>) -> Vec<OsString> {
+    let is_serial = |word: &OsString| word.as_encoded_bytes().starts_with(b"-psn_");
+    words.enumerate().filter(|(at, word)| *at != 1 || !is_serial(word)).map(|it| it.1).collect()
 }
 
 /// Whether a run without arguments came from Explorer or Finder.
@@ -79,5 +86,15 @@ mod console {
         let mut command = Command::new(program);
         command.args(if given.is_empty() { vec![name.into()] } else { given }).arg("--relaunched");
         process::detach(command)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_serial_number_is_no_argument() {
+        assert_eq!(typed_words(["app", "-psn_0_123"].map(OsString::from).into_iter()), ["app"]);
     }
 }

@@ -5,12 +5,16 @@
 
 mod account;
 mod accounts;
+mod adopt;
 mod args;
+mod completions;
+mod config;
 mod doctor;
 mod exit;
 mod install;
 mod launch;
 mod logon;
+mod logs;
 mod machine;
 mod options;
 mod output;
@@ -31,9 +35,10 @@ use self::exit::Exit;
 use self::options::Options;
 use crate::bridge::serve;
 use crate::error::Result;
+use crate::text::Language;
 
 pub fn main() -> ExitCode {
-    let words: Vec<_> = std::env::args_os().collect();
+    let words = launch::typed_words(std::env::args_os());
     let outcome = match usage::read(&words) {
         Ok((_, options)) if words.len() == 1 && launch::is_double_click() => {
             window::run(&window::Args::default(), &options)
@@ -58,6 +63,12 @@ fn dispatch(command: Command, options: &Options) -> Result<Exit> {
         Command::Logout => account::logout(options),
         Command::Account(args) => accounts::run(&args, options),
         Command::Models => account::models(options),
+        Command::Config(args) => config::run(&args, options),
+        Command::Logs(args) => logs::run(&args, options),
+        Command::Completions(args) => {
+            Ok(completions::run(&args, usage::grammar(Language::of_user())))
+        }
+        Command::Adopt(args) => adopt::run(&args, options),
         Command::Window(args) => window::run(&args, options),
         Command::Logon(args) => logon::run(&args, options),
         Command::PlacePolicy(args) => machine::place_policy(&args, options),

@@ -16,7 +16,8 @@ const END: &str = "<!-- End of the generated part -->";
 #[test]
 fn the_command_reference_is_current() {
     let root = usage::grammar(Language::English);
-    let commands: Vec<_> = root.get_subcommands().filter(|it| it.get_name() != "help").collect();
+    let commands: Vec<_> =
+        root.get_subcommands().filter(|it| it.get_name() != "help" && !it.is_hide_set()).collect();
     let mut rows = vec!["| Command or its option | What it does |\n|---|---|".to_owned()];
     for command in &commands {
         rows.push(format!("| **`{command}`** | {}. |", command.get_about().unwrap()));

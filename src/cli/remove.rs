@@ -52,6 +52,9 @@ fn describe(removal: &Removal, extent: Extent) -> Vec<Text> {
     } else if extent.purge && !removal.remaining.is_empty() {
         lines.push(text!("purged-not", store));
     }
+    if let Some(bytes) = removal.unused_bytes {
+        lines.push(text!("purge-would-free", store, megabytes = bytes.div_ceil(1_000_000)));
+    }
     if !planned && removal.profiles.iter().any(|it| it.removed) {
         lines.push(text!("removed-restart"));
     }

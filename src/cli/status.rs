@@ -1,11 +1,17 @@
 //! `status`.
 
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
 use super::exit::Exit;
 use super::install::located;
 use super::options::Options;
 use super::output;
 use super::output::indented;
+use crate::codex::server::account::Account;
+use crate::codex::server::quota::Meter;
 use crate::error::Result;
+use crate::inspect::seen::SeenAccount;
 use crate::inspect::status::{State, Status, status};
 use crate::store::paths::Store;
 use crate::text::{Text, text};
@@ -31,7 +37,9 @@ fn describe(status: &Status, asked: &[String]) -> Vec<Text> {
         let profile = &it.profile.name;
         let repair = text!("status-repair", profile);
         let state = match it.state {
+            State::Installed if it.by_name => text!("status-by-name"),
             State::Installed => text!("status-installed"),
+            State::Pending => text!("status-pending"),
             State::SwitchedOff => text!("status-off"),
             State::Damaged => text!("status-damaged", repair),
             State::Interrupted => text!("status-interrupted", repair),
@@ -42,6 +50,7 @@ fn describe(status: &Status, asked: &[String]) -> Vec<Text> {
             [
                 match &it.dsh {
                     Some(place) => text!("line-dsh", place),
+                    None if it.by_name => text!("line-dsh", place = "-"),
                     None => text!("line-no-receipt"),
                 },
                 text!("line-profile", place = it.profile.dir()),
@@ -58,5 +67,38 @@ fn describe(status: &Status, asked: &[String]) -> Vec<Text> {
     if lines.is_empty() {
         lines.push(text!("status-nowhere"));
     }
+    if !status.profiles.is_empty() {
+        lines.extend(status.seen.account.iter().flat_map(describe_account));
+        lines.extend(status.seen.default_model.iter().map(|model| text!("status-model", model)));
+    }
     lines
+}
+
+fn describe_account(SeenAccount { identity, quota, seen_at }: &SeenAccount) -> Vec<Text> {
+    let local =
+        |time: Timestamp| time.to_zoned_datetime(TimeZone::system()).strftime("%F %R").to_string();
+    let who = match identity {
+        Account::Chatgpt { email, plan_name, .. } => Text::verbatim(
+            format!(
+                "{} ChatGPT {plan_name}",
+                email.as_ref().map_or(String::new(), |it| format!("{it},"))
+            )
+            .trim(),
+        ),
+        Account::ApiKey => text!("status-by-key"),
+        Account::Provider => text!("status-by-provider"),
+        Account::SignedOut | Account::Expired => text!("status-signed-out"),
+    };
+    let meters = quota.quota.iter().map(|Meter { window, bucket, .. }| {
+        let length = window.window_duration_mins.map(|minutes| match minutes % 1440 {
+            0 => text!("status-days", count = minutes / 1440),
+            _ => text!("status-hours", count = minutes as f64 / 60.0),
+        });
+        let name = Vec::from_iter(bucket.iter().map(Text::verbatim).chain(length));
+        let resets = window.resets_at.and_then(|it| Timestamp::from_second(it).ok()).map(local);
+        let left = (100.0 - window.used_percent).clamp(0.0, 100.0).round();
+        text!("status-quota", name, left, resets)
+    });
+    let heading = text!("status-account", who, time = local(*seen_at));
+    [heading].into_iter().chain(meters.map(indented)).collect()
 }

@@ -115,7 +115,17 @@ fn complaint(error: clap::Error) -> Error {
         }
         ErrorKind::UnknownArgument => text!("usage-unknown", option),
         ErrorKind::MissingRequiredArgument => text!("usage-missing", option),
-        ErrorKind::InvalidValue => text!("usage-value", option),
+        ErrorKind::InvalidValue | ErrorKind::ValueValidation => {
+            match about(ContextKind::InvalidValue).filter(|it| !it.is_empty()) {
+                Some(value) => text!(
+                    "usage-bad-value",
+                    option,
+                    value,
+                    choices = about(ContextKind::ValidValue)
+                ),
+                None => text!("usage-value", option),
+            }
+        }
         ErrorKind::TooManyValues => text!("usage-no-value", option),
         ErrorKind::ArgumentConflict if about(ContextKind::PriorArg) == option => {
             text!("usage-twice", option)

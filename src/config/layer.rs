@@ -55,6 +55,28 @@ pub fn expectation(complaint: &str) -> Text {
     }
 }
 
+/// The patch for a key such as `relay.enabled`.
+pub fn patch_of(key: &str, value: Value) -> Layer {
+    Layer::from_iter([match key.split_once('.') {
+        Some((outer, inner)) => (outer.to_owned(), patch_of(inner, value).into()),
+        None => (key.to_owned(), value),
+    }])
+}
+
+pub fn pointer(key: &str) -> String {
+    format!("/{}", key.replace('.', "/"))
+}
+
+/// A `null` in the policy fixes the default, also for all the keys below it.
+pub fn is_locked(key: &str, policy: &Layer) -> bool {
+    let (outer, rest) =
+        key.split_once('.').map_or((key, None), |(outer, rest)| (outer, Some(rest)));
+    match (policy.get(outer), rest) {
+        (Some(Value::Object(table)), Some(rest)) => is_locked(rest, table),
+        (fixed, _) => fixed.is_some(),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::app::{App, Layout};
 use super::installation::Dsh;
 use super::profile::DESKTOP;
-use super::{app, places};
+use super::{app, places, standalone};
 use crate::error::{Error, Result};
 use crate::sys::process;
 use crate::text::{Text, text};
@@ -28,7 +28,10 @@ pub fn dsh(profile: &str, chosen: Option<&Path>, remembered: Option<&Path>) -> R
     {
         return dsh;
     }
-    Dsh::from_app(self::app(None).ok_or_else(|| not_found(false))?)
+    match self::app(None) {
+        Some(app) => Dsh::from_app(app),
+        None => standalone::off_the_path().map(Dsh::standalone).ok_or_else(|| not_found(false)),
+    }
 }
 
 /// The installed App, whatever its version.
@@ -83,11 +86,16 @@ fn at(path: &Path) -> Result<Dsh> {
 }
 
 fn not_found(needs_app: bool) -> Error {
-    let folders = places::usual(app::NAME).into_iter().map(|it| format!("`{}`", it.display()));
+    if needs_app && cfg!(target_os = "linux") {
+        return Error::NoAppForLinux;
+    }
+    let folders = places::usual(app::NAME).into_iter().filter(|_| !cfg!(target_os = "linux"));
+    let folders = folders.map(|it| format!("`{}`", it.display()));
     let looked = folders
         .map(Text::verbatim)
         .chain(places::wider_search())
         .chain([Text::verbatim("PATH")])
+        .chain((!needs_app).then(|| text!("places-standalone")))
         .collect();
     let lookalike = places::usual(app::UNRELATED_NAME).into_iter().find(|it| app::is_unrelated(it));
     let unrelated = lookalike.map_or(Text::verbatim(""), |path| {

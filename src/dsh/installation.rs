@@ -6,7 +6,7 @@ use std::process::Command;
 use semver::Version;
 
 use super::app::App;
-use super::manifest::PackageJson;
+use super::standalone;
 use crate::error::Result;
 
 /// One installation of DSH: the App, or a standalone `dsh` command.
@@ -26,7 +26,7 @@ impl Dsh {
     }
 
     pub fn standalone(command: PathBuf) -> Self {
-        Self { version: package_version(&command), location: command, app: None }
+        Self { version: standalone::version(&command), location: command, app: None }
     }
 
     /// Early hosts do not boot with a selected bundle half written, and their plugin command
@@ -34,6 +34,13 @@ impl Dsh {
     pub fn is_early(&self) -> bool {
         let first_tolerant = Version::parse("0.1.7-rc.2").expect("a valid version");
         self.version.as_ref().is_none_or(|version| *version < first_tolerant)
+    }
+
+    /// Whether the user must set `DSH_HOME` before this DSH starts at all.
+    pub fn lacks_home_variable(&self) -> bool {
+        std::env::var_os("DSH_HOME").is_none()
+            && self.app.is_none()
+            && standalone::needs_home_variable(&self.location)
     }
 
     /// DSH's command line, working in `home`.
@@ -50,14 +57,4 @@ impl Dsh {
         command.env("DSH_HOME", home);
         Ok(command)
     }
-}
-
-/// The command is a link into DSH's package, or a shim beside a folder that holds the package.
-fn package_version(command: &Path) -> Option<Version> {
-    let command = dunce::canonicalize(command).ok()?;
-    let folder = command.parent()?;
-    ["..", "node_modules/@deepseek-ai/dsh", "../@deepseek-ai/dsh"].iter().find_map(|package| {
-        let manifest = PackageJson::read(&folder.join(package))?;
-        (manifest.name == "@deepseek-ai/dsh").then_some(manifest.version)
-    })
 }

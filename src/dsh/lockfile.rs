@@ -18,7 +18,7 @@ pub fn resolutions(text: &str, except: &str) -> BTreeSet<(String, String)> {
     found
 }
 
-/// The lockfile without the entries of `package`, which must have no dependencies. pnpm locks the
+/// The lockfile without the entries of `package`, which must depend on no other. pnpm locks the
 /// package again on its next run if the manifest still wants it.
 pub fn without(text: &str, package: &str) -> String {
     let mut kept = String::new();
@@ -48,8 +48,11 @@ fn indent(line: &str) -> usize {
     line.len() - line.trim_start_matches(' ').len()
 }
 
+/// Its packages for single platforms count as the package.
 fn is_version_of(key: &str, package: &str) -> bool {
-    key.strip_prefix(package).is_some_and(|rest| rest.starts_with('@'))
+    // pnpm 8 begins a key with a slash.
+    let rest = key.trim_start_matches('/').strip_prefix(package).unwrap_or_default();
+    ["@", "-darwin-", "-linux-", "-win32-"].iter().any(|start| rest.starts_with(start))
 }
 
 #[cfg(test)]

@@ -7,9 +7,12 @@ pub mod find;
 pub mod installation;
 pub mod lockfile;
 pub mod manifest;
+pub mod modules;
 mod places;
 pub mod pnpm;
 pub mod profile;
+pub mod run_record;
+mod standalone;
 pub mod writer_lock;
 pub mod yaml;
 

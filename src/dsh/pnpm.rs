@@ -2,14 +2,15 @@
 //! them are set by other plugins in the profile.
 
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use fs_err as fs;
 use tracing::debug;
 
 use super::installation::Dsh;
+use super::modules::{self, Modules};
 use super::profile::{LOCKFILE, MANIFEST, PATCH, Profile, WORKSPACE};
-use super::{lockfile, profile};
+use super::{lockfile, profile, run_record};
 use crate::error::{Error, Result};
 use crate::sys::observer::Observer;
 use crate::sys::process::{End, Finished, TREE};
@@ -21,6 +22,9 @@ const LIMIT: Duration = Duration::from_secs(300);
 /// pnpm can print `Done` and never exit. By then its work is on disk.
 const SILENCE_AFTER_DONE: Duration = Duration::from_secs(5);
 
+/// What DSH gives a new profile.
+const OWN_WORKSPACE: &str = "packages: [.]\nnodeLinker: hoisted\nautoInstallPeers: false\n";
+
 /// Runs one DSH's plugin command.
 pub struct Plugins<'a> {
     pub dsh: &'a Dsh,
@@ -28,7 +32,7 @@ pub struct Plugins<'a> {
 }
 
 /// How much one attempt may do.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 struct Attempt {
     offline: bool,
     any_release_age: bool,
@@ -45,6 +49,7 @@ impl Plugins<'_> {
             Ok::<_, Error>(lockfile::resolutions(&text, package))
         };
         let before = locked()?;
+        keep_out_of_other_workspaces(profile)?;
         let mut attempt = FIRST;
         loop {
             let finished = self.run(profile, arguments, Some(attempt))?;
@@ -53,6 +58,9 @@ impl Plugins<'_> {
                 break;
             } else if finished.succeeded() {
                 break;
+            }
+            if was_filled_otherwise(&finished) && start_afresh(profile, package)? {
+                continue;
             }
             let next = next_attempt(attempt, &finished.stdout);
             attempt = next.ok_or_else(|| explain(profile, &finished))?;
@@ -107,26 +115,35 @@ impl Plugins<'_> {
     fn run(&self, profile: &Profile, words: &[&str], attempt: Option<Attempt>) -> Result<Finished> {
         let mut command = self.dsh.command(&profile.home)?;
         command.args(["plugin", "--profile", &profile.name]).args(words);
-        // Variables last for this run only, and `remove` takes no such flags.
-        command.envs([
-            ("NO_COLOR", "1"),
-            ("pnpm_config_reporter", "append-only"),
-            ("pnpm_config_update_notifier", "false"),
-            ("pnpm_config_fetch_retries", "0"),
+        let store = Modules::of(profile).store_dir.map(|it| it.to_string_lossy().into_owned());
+        let Attempt { offline, any_release_age } = attempt.unwrap_or_default();
+        let settings = [
+            ("reporter", Some("append-only")),
+            ("update_notifier", Some("false")),
+            ("fetch_retries", Some("0")),
             // Another plugin's undecided build script neither runs nor fails the command.
-            ("pnpm_config_strict_dep_builds", "false"),
-        ]);
-        command.envs(profile.pnpm_store().map(|store| ("pnpm_config_store_dir", store)));
-        if let Some(Attempt { offline, any_release_age }) = attempt {
-            command.envs(offline.then_some(("pnpm_config_offline", "true")));
-            command.envs(any_release_age.then_some(("pnpm_config_minimum_release_age", "0")));
+            ("strict_dep_builds", Some("false")),
+            // Up to version 10, pnpm takes a profile for the root of a larger workspace.
+            ("ignore_workspace_root_check", Some("true")),
+            ("store_dir", store.as_deref()),
+            ("offline", offline.then_some("true")),
+            ("minimum_release_age", any_release_age.then_some("0")),
+        ];
+        // Variables last for this run only, and `remove` takes no such flags. pnpm 11 renamed them.
+        for (name, value) in settings.into_iter().filter_map(|(name, value)| Some((name, value?))) {
+            command.envs(["pnpm", "npm"].map(|prefix| (format!("{prefix}_config_{name}"), value)));
         }
+        command.env("NO_COLOR", "1");
+        let start = SystemTime::now();
         debug!("running {command:?}");
         let stop = |stdout: &[u8], silence| {
             self.observer.cancelled() || (silence > SILENCE_AFTER_DONE && said_done(stdout))
         };
         let finished = runtime::block_on(process::run(command, TREE, LIMIT, stop))
             .map_err(|error| Error::DshNotStarted { cause: error.into() })?;
+        if !matches!(finished.end, End::Exited(Some(0))) {
+            run_record::forget_since(profile, start)?;
+        }
         self.observer.go_on()?;
         // A registry's address can hold a password.
         if words.first() != Some(&"config") {
@@ -134,6 +151,43 @@ impl Plugins<'_> {
         }
         Ok(finished)
     }
+}
+
+/// pnpm would take the nearest workspace above, and install into its folder.
+fn keep_out_of_other_workspaces(profile: &Profile) -> Result<()> {
+    match would_be_captured(profile) {
+        true => files::write_atomic(&profile.file(WORKSPACE), OWN_WORKSPACE.as_bytes()),
+        false => Ok(()),
+    }
+}
+
+pub fn would_be_captured(profile: &Profile) -> bool {
+    let has_workspace = |folder: &Path| folder.join(WORKSPACE).is_file();
+    profile.exists()
+        && !has_workspace(&profile.dir())
+        && profile.dir().ancestors().any(has_workspace)
+}
+
+/// By another major version of pnpm, or in another place.
+fn was_filled_otherwise(finished: &Finished) -> bool {
+    let codes = [
+        "UNEXPECTED_STORE",
+        "UNEXPECTED_VIRTUAL_STORE",
+        "HOIST_PATTERN_DIFF",
+        "BREAKING_CHANGE",
+        "VIRTUAL_STORE_DIR_MAX_LENGTH_DIFF",
+    ];
+    codes.iter().any(|code| finished.stdout.contains(code) || finished.stderr.contains(code))
+}
+
+/// Makes pnpm forget how it filled a profile that has no package but ours. Says whether it did.
+fn start_afresh(profile: &Profile, package: &str) -> Result<bool> {
+    let is_only_ours = profile.manifest()?.dependencies().all(|(name, _)| name == package);
+    if !is_only_ours || !modules::file(profile).exists() {
+        return Ok(false);
+    }
+    files::remove(&profile.file(LOCKFILE))?;
+    files::remove(&profile.modules_dir()).map(|()| true)
 }
 
 fn web_profile(home: &Path) -> Profile {
@@ -148,7 +202,8 @@ fn said_done(stdout: &[u8]) -> bool {
 /// Without a registry pnpm cannot tell a release's age, and calls that a violation too.
 fn next_attempt(failed: Attempt, output: &str) -> Option<Attempt> {
     let about_age = output.contains("MINIMUM_RELEASE_AGE");
-    let about_network = is_about_network(output);
+    // Offline, pnpm knows only the versions that it saw last.
+    let about_network = is_about_network(output) || output.contains("NO_MATCHING_VERSION");
     if !failed.any_release_age && (about_age || about_network) {
         Some(Attempt { any_release_age: true, ..failed })
     } else if failed.offline && about_network {
@@ -166,7 +221,9 @@ fn is_about_network(output: &str) -> bool {
 
 /// The line of pnpm's or DSH's output that best says what went wrong. pnpm's errors are on stdout.
 pub fn cause<'a>(stdout: &'a str, stderr: &'a str) -> &'a str {
-    let lines = || stdout.lines().chain(stderr.lines()).map(str::trim).filter(|it| !it.is_empty());
+    let says_why =
+        |line: &&str| !line.is_empty() && !line.contains("plugin command failed; diagnostics");
+    let lines = || stdout.lines().chain(stderr.lines()).map(str::trim).filter(says_why);
     lines()
         .find(|line| line.contains("ERR_PNPM_") || line.starts_with("[E"))
         .or_else(|| lines().find(|line| line.to_lowercase().contains("error")))
@@ -184,10 +241,16 @@ fn explain(profile: &Profile, finished: &Finished) -> Error {
         profile.missing_source(&profile.manifest().unwrap_or_default())
     {
         Error::PluginSourceGone { profile: profile.name.clone(), plugin, origin: origin.into() }
+    } else if was_filled_otherwise(finished) {
+        Error::ProfileFilledOtherwise {
+            profile: profile.name.clone(),
+            file: modules::file(profile).into(),
+            said,
+        }
     } else if is_about_network(&finished.stdout) {
         Error::PnpmNeedsRegistry { said }
     } else {
-        Error::PluginCommandFailed { said }
+        Error::PluginCommandFailed { folder: profile.dir().into(), said }
     }
 }
 

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use fs_err as fs;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::manifest::Manifest;
 use crate::error::{Error, Result};
@@ -16,6 +15,9 @@ pub const DESKTOP: &str = "desktop";
 pub const WEB: &str = "web";
 pub const HEADLESS: &str = "headless";
 pub const ACP: &str = "acp";
+
+/// Those that DSH makes at their first use.
+pub const BUILT_IN: [&str; 6] = [DESKTOP, WEB, HEADLESS, ACP, "sdk", "sdk-minimal"];
 
 pub const MANIFEST: &str = "package.json";
 pub const LOCKFILE: &str = "pnpm-lock.yaml";
@@ -60,13 +62,6 @@ impl Profile {
         let path = self.file(MANIFEST);
         let Some(text) = files::read_text(&path)? else { return Ok(Manifest::default()) };
         Manifest::parse(&text).map_err(|cause| Error::ManifestDamaged { file: path.into(), cause })
-    }
-
-    /// The pnpm store that filled `node_modules`. pnpm refuses to work with any other.
-    pub fn pnpm_store(&self) -> Option<PathBuf> {
-        files::read_json::<Value>(&self.modules_dir().join(".modules.yaml"))?["storeDir"]
-            .as_str()
-            .map(PathBuf::from)
     }
 
     /// The other profiles in the same home.

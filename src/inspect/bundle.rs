@@ -10,6 +10,7 @@ use sha2::{Digest, Sha256};
 
 use crate::dsh::manifest::PackageJson;
 use crate::dsh::profile::Profile;
+use crate::store::paths::Store;
 /// The package's name in a profile.
 pub const NAME: &str = "dsh-codex-setup";
 
@@ -29,6 +30,12 @@ pub struct Paths {
     pub store: PathBuf,
     pub sidecar: PathBuf,
     pub codex: PathBuf,
+}
+
+impl Paths {
+    pub fn new(store: &Store, sidecar: PathBuf, codex: PathBuf) -> Self {
+        Self { format: 1, store: store.root().into(), sidecar, codex }
+    }
 }
 
 /// An unreadable manifest may well list it.

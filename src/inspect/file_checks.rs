@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::bundle::{NAME, journal_file};
 use super::check::{Check, Link};
 use super::inspection::{BundleFault, Inspection};
-use super::rivals;
+use super::{by_name, rivals};
 use crate::dsh::config_file::ConfigFile;
 use crate::dsh::installation::Dsh;
 use crate::dsh::profile::{DESKTOP, Profile};
@@ -50,6 +50,9 @@ pub fn of_install(store: &Store, receipt: &Receipt, depth: Depth) -> Vec<Check> 
     let bundle = match &found.bundle {
         Some(BundleFault::ManifestUnreadable) => Check::skipped(Link::Bundle),
         Some(BundleFault::NotInProfile) => fault(Link::Bundle, text!("bundle-gone")),
+        Some(_) if by_name::has_replaced(receipt) => {
+            fault(Link::Bundle, text!("bundle-not-loaded"))
+        }
         Some(BundleFault::Another) => fault(Link::Bundle, text!("bundle-another")),
         Some(BundleFault::Damaged(files)) => fault(Link::Bundle, missing_or_changed(files)),
         Some(BundleFault::TarballGone) => fault(Link::Bundle, text!("bundle-no-tarball")),
@@ -66,6 +69,9 @@ pub fn of_install(store: &Store, receipt: &Receipt, depth: Depth) -> Vec<Check> 
         CodexChoice::Path { path } if *path == receipt.codex => {
             Check::failed(Link::Codex, text!("codex-gone"), &Error::NoCodexAt { path: path.into() })
         }
+        _ if !by_name::is_our_tarball(&receipt.spec) && !receipt.codex.exists() => {
+            fault(Link::Codex, text!("codex-awaited"))
+        }
         _ => fault(Link::Codex, missing_or_changed(&found.damaged_codex)),
     });
     [bundle].into_iter().chain(sidecar).chain(codex).collect()
@@ -73,6 +79,7 @@ pub fn of_install(store: &Store, receipt: &Receipt, depth: Depth) -> Vec<Check> 
 
 fn without_receipt(profile: &Profile) -> Check {
     let summary = match profile.manifest().map(|manifest| manifest.entry(NAME).spec) {
+        Ok(Some(_)) if by_name::spec(profile).is_some() => text!("bundle-not-loaded"),
         Ok(Some(_)) => text!("bundle-unrecorded"),
         Ok(None) => text!("bundle-absent"),
         Err(_) => return Check::skipped(Link::Bundle),

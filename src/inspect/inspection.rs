@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::bundle::{Hashes, NAME, journal_file};
-use super::{bundle, row};
+use super::{bundle, by_name, row};
 use crate::codex::package::choice::Codex;
 use crate::dsh::manifest::Entry;
 use crate::dsh::profile::Profile;
@@ -92,5 +92,7 @@ fn bundle_fault(
     if !damaged.is_empty() {
         return Some(BundleFault::Damaged(damaged));
     }
-    (!profile.file(spec.trim_start_matches("file:")).is_file()).then_some(BundleFault::TarballGone)
+    let is_gone =
+        by_name::is_our_tarball(spec) && !profile.file(spec.trim_start_matches("file:")).is_file();
+    is_gone.then_some(BundleFault::TarballGone)
 }

@@ -5,12 +5,16 @@ use std::path::PathBuf;
 use semver::Version;
 use serde::Serialize;
 
+use super::bundle::installed_version;
+use super::by_name;
 use super::inspection::{BundleFault, Inspection};
+use super::seen::Seen;
 use super::target::Selection;
 use super::unrecorded::{Install, Unrecorded};
 use crate::dsh::profile::Profile;
 use crate::error::Result;
 use crate::store::paths::Store;
+use crate::store::receipt::Receipt;
 use crate::sys::files::Depth;
 use crate::sys::release::VERSION;
 
@@ -23,6 +27,8 @@ pub struct Status {
     pub version: &'static str,
     pub store: PathBuf,
     pub profiles: Vec<Installation>,
+    #[serde(flatten)]
+    pub seen: Seen,
     /// Those whose profile was not found.
     pub unreadable_receipts: Vec<PathBuf>,
 }
@@ -33,6 +39,8 @@ pub struct Installation {
     #[serde(flatten)]
     pub profile: Profile,
     pub state: State,
+    /// DSH installed it from a registry, and updates come that way.
+    pub by_name: bool,
     pub version: Version,
     /// Only the receipt knows this and `codex_version`.
     pub dsh: Option<PathBuf>,
@@ -45,6 +53,8 @@ pub struct Installation {
 #[serde(rename_all = "kebab-case")]
 pub enum State {
     Installed,
+    /// Installed by name, and not used yet: DSH has not loaded it, or Codex is still to be fetched.
+    Pending,
     SwitchedOff,
     /// A file of the bundle, the sidecar, Codex or the receipt is missing or has changed.
     Damaged,
@@ -58,8 +68,14 @@ pub fn status(store: &Store, selection: &Selection) -> Result<Status> {
     let mut profiles: Vec<_> = (selection.receipts(store)?.into_iter())
         .map(|receipt| Installation {
             profile: Profile::of(&receipt),
-            state: State::of(&Inspection::of_receipt(store, &receipt, Depth::Sizes)),
-            version: receipt.version,
+            state: match State::of(&Inspection::of_receipt(store, &receipt, Depth::Sizes)) {
+                State::Damaged if by_name::has_replaced(&receipt) || awaits_codex(&receipt) => {
+                    State::Pending
+                }
+                state => state,
+            },
+            by_name: by_name::spec(&Profile::of(&receipt)).is_some(),
+            version: installed_version(&Profile::of(&receipt)).unwrap_or(receipt.version),
             dsh: Some(receipt.dsh),
             sidecar: receipt.sidecar,
             codex: receipt.codex,
@@ -69,20 +85,35 @@ pub fn status(store: &Store, selection: &Selection) -> Result<Status> {
     let Unrecorded { mut installs, stray_receipts } = Unrecorded::find(store, selection.home())?;
     installs.retain(|install| selection.includes(&install.profile));
     profiles.extend(installs.into_iter().map(|Install { profile, version, paths }| Installation {
+        state: if by_name::spec(&profile).is_some() { State::Pending } else { State::Damaged },
+        by_name: by_name::spec(&profile).is_some(),
         profile,
-        state: State::Damaged,
         version,
         dsh: None,
         sidecar: paths.sidecar,
         codex: paths.codex,
         codex_version: None,
     }));
-    let whole =
-        || profiles.iter().filter(|it| matches!(it.state, State::Installed | State::SwitchedOff));
+    let whole = || {
+        profiles
+            .iter()
+            .filter(|it| matches!(it.state, State::Installed | State::Pending | State::SwitchedOff))
+    };
     let installed = whole().next().is_some()
         && selection.profiles.iter().all(|name| whole().any(|it| it.profile.name == *name));
-    let store = store.root().to_owned();
-    Ok(Status { installed, version: VERSION, store, profiles, unreadable_receipts: stray_receipts })
+    let (seen, store) = (Seen::read(store), store.root().to_owned());
+    Ok(Status {
+        installed,
+        version: VERSION,
+        store,
+        profiles,
+        seen,
+        unreadable_receipts: stray_receipts,
+    })
+}
+
+fn awaits_codex(receipt: &Receipt) -> bool {
+    by_name::spec(&Profile::of(receipt)).is_some() && !receipt.codex.exists()
 }
 
 impl State {

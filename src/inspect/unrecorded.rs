@@ -7,11 +7,13 @@ use std::path::PathBuf;
 use semver::Version;
 
 use super::bundle::{NAME, Paths, has_bundle, installed_version};
+use super::by_name;
+use crate::codex::package::choice::Codex;
 use crate::dsh::profile::Profile;
 use crate::error::Result;
 use crate::store::paths::Store;
 use crate::store::receipt;
-use crate::store::receipt::Receipt;
+use crate::store::receipt::{CodexChoice, Receipt};
 use crate::sys::files;
 
 pub struct Unrecorded {
@@ -54,7 +56,14 @@ impl Unrecorded {
 
 impl Install {
     fn read(store: &Store, profile: Profile) -> Option<Self> {
-        let paths: Paths = files::read_json(&profile.package_dir(NAME).join("installation.json"))?;
+        let paths = match by_name::spec(&profile) {
+            Some(_) => Paths::new(
+                store,
+                by_name::executable(&profile),
+                Codex::chosen(store, &CodexChoice::Default).ok()?.executable(),
+            ),
+            None => files::read_json(&profile.package_dir(NAME).join("installation.json"))?,
+        };
         let version = installed_version(&profile)?;
         (paths.store == store.root() && has_bundle(&profile)).then_some(Self {
             profile,

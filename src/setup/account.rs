@@ -15,10 +15,10 @@ use crate::config::in_force;
 use crate::config::settings::{LoginSettings, Settings};
 use crate::dsh::profile::{DESKTOP, Profile};
 use crate::error::{Error, Result};
-use crate::inspect::row;
 use crate::inspect::target::Selection;
+use crate::inspect::{row, seen};
 use crate::store::paths::Store;
-use crate::store::receipt::CodexChoice;
+use crate::store::receipt::{CodexChoice, Receipt};
 use crate::sys::files;
 use crate::sys::observer::Observer;
 use crate::wire::model::Model;
@@ -31,11 +31,10 @@ pub struct Installed<'a> {
 }
 
 impl<'a> Installed<'a> {
-    /// Of several profiles, `desktop` counts, else the one installed last. `--codex` needs none.
+    /// `--codex` needs no install.
     pub fn find(request: &Request<'a>, selection: &Selection) -> Result<Self> {
         let Request { store, policy, .. } = request;
-        let receipts = selection.receipts(store)?.into_iter();
-        let receipt = receipts.max_by_key(|it| (it.profile == DESKTOP, it.installed_at));
+        let receipt = leading_receipt(store, selection)?;
         let row = receipt.as_ref().map(|it| row::row_config(&Profile::of(it)));
         let mut settings = in_force::settings(store, &row.unwrap_or_default())?;
         settings.proxy = policy.proxy.clone().or(request.typed_proxy.clone()).or(settings.proxy);
@@ -78,6 +77,7 @@ impl<'a> Installed<'a> {
             let mut login = account::start_login(&server, method).await?;
             login.prompt.as_ref().map(show);
             login.wait().await?;
+            seen::forget_account(self.store);
             // Codex announces a login before it has read it in.
             Ok(account::status(&pool.start_apart(&self.launch()?, &Outfit::for_account()).await?)
                 .await
@@ -86,6 +86,7 @@ impl<'a> Installed<'a> {
     }
 
     pub fn logout(&self, observer: &dyn Observer) -> Result<()> {
+        seen::forget_account(self.store);
         Pool::run(observer, async |pool| {
             account::logout(&pool.lease_for_account(&self.launch()?).await?).await
         })
@@ -122,4 +123,10 @@ impl<'a> Installed<'a> {
     fn launch(&self) -> Result<Launch> {
         Launch::new(self.store, &self.program, &self.settings)
     }
+}
+
+/// Of several profiles, `desktop` counts, else the one installed last.
+pub fn leading_receipt(store: &Store, selection: &Selection) -> Result<Option<Receipt>> {
+    let receipts = selection.receipts(store)?.into_iter();
+    Ok(receipts.max_by_key(|it| (it.profile == DESKTOP, it.installed_at)))
 }

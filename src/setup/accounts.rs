@@ -11,6 +11,7 @@ use crate::config::policy::Policy;
 use crate::config::settings::Settings;
 use crate::config::settings_file;
 use crate::error::{Error, Result};
+use crate::inspect::seen;
 use crate::store::accounts::{Accounts, Named, SHARED};
 use crate::store::paths::Store;
 
@@ -51,6 +52,7 @@ impl Roster<'_> {
     }
 
     pub fn switch(&self, name: &str) -> Result<()> {
+        seen::forget_account(self.store);
         self.require_free_choice()?;
         let account = self.find(name)?;
         // Named too, since the row in DSH may name another.

@@ -9,6 +9,7 @@ use super::journal::{Rewrite, Scope};
 use super::plan::Plan;
 use super::{checkpoint, journal};
 use crate::dsh::manifest::Entry;
+use crate::dsh::modules::Modules;
 use crate::dsh::profile::DESKTOP;
 use crate::error::{Error, Result};
 use crate::inspect::bundle::{NAME, damaged_files};
@@ -54,12 +55,22 @@ fn add(plan: &Plan, replaced: &[String], observer: &dyn Observer) -> Result<()> 
             manifest.set_position(NAME, None);
         }
     })?;
-    files::write_atomic(&profile.file(&plan.tarball()), &plan.bundle.tarball())?;
+    let mut arguments = vec!["add".to_owned(), format!("{NAME}@{}", plan.spec())];
+    if plan.by_name.is_some() {
+        let registry = plan.registry.clone().or(Modules::of(profile).registry());
+        arguments.push("--save-exact".into());
+        arguments.extend(registry.map(|address| format!("--registry={address}")));
+    } else {
+        files::write_atomic(&profile.file(&plan.tarball()), &plan.bundle.tarball())?;
+    }
     // pnpm mends a missing folder, but not a missing or changed file.
     files::remove(&profile.package_dir(NAME))?;
     checkpoint::pass("bundle-staged", observer)?;
-    let spec = format!("{NAME}@{}", plan.spec());
-    target.plugins(observer).change(profile, NAME, &["add", &spec])?;
+    target.plugins(observer).change(
+        profile,
+        NAME,
+        &Vec::from_iter(arguments.iter().map(String::as_str)),
+    )?;
     checkpoint::pass("plugin-command-run", observer)
 }
 

@@ -11,16 +11,17 @@ use serde_json::{Value, json};
 use crate::error::{Error, Result};
 use crate::inspect::bundle::{Hashes, NAME, Paths, sha256};
 use crate::sys::release::VERSION;
-use crate::text::{Language, text};
 
 /// `scripts/bundle` makes the two scripts, and they are committed so that a build needs no Node.
-const FILES: [(&str, &[u8]); 6] = [
+const FILES: [(&str, &[u8]); 8] = [
     ("client.js", include_bytes!("../plugin/built/client.js")),
     ("cordis.patch.yml", include_bytes!("../../cordis.patch.yml")),
     ("detail/en.md", include_bytes!("../../locales/en/plugin-page.md")),
     ("detail/zh.md", include_bytes!("../../locales/zh/plugin-page.md")),
     ("host/index.js", include_bytes!("../plugin/built/host.js")),
     ("icon.svg", include_bytes!("../plugin/icon.svg")),
+    ("locale/en.json", include_bytes!("../../locales/en/plugin-card.json")),
+    ("locale/zh.json", include_bytes!("../../locales/zh/plugin-card.json")),
 ];
 const MANIFEST: &str = include_str!("../plugin/package.json");
 
@@ -31,8 +32,7 @@ pub struct Bundle {
 
 impl Bundle {
     pub fn new(store: &Path, sidecar: &Path, codex: &Path) -> Result<Self> {
-        let mut files =
-            BTreeMap::from(FILES.map(|(name, bytes)| (name.to_owned(), bytes.to_vec())));
+        let Self { mut files } = Self::as_published();
         let mut add =
             |name: &str, json: Value| files.insert(name.into(), format!("{json:#}\n").into());
         let mut manifest: Value =
@@ -42,12 +42,12 @@ impl Bundle {
         let paths =
             Paths { format: 1, store: store.into(), sidecar: sidecar.into(), codex: codex.into() };
         add("installation.json", serde_json::to_value(paths).map_err(|_| Error::PathNotUnicode)?);
-        for (tag, language) in [("en", Language::English), ("zh", Language::Chinese)] {
-            let description = text!("plugin-description").render(language);
-            let meta = json!({"title": "Codex", "description": description, "detail": format!("detail/{tag}.md")});
-            add(&format!("locale/{tag}.json"), json!({"meta": meta}));
-        }
         Ok(Self { files })
+    }
+
+    /// The files that the package of this release has too.
+    pub fn as_published() -> Self {
+        Self { files: FILES.map(|(name, bytes)| (name.to_owned(), bytes.to_vec())).into() }
     }
 
     pub fn hashes(&self) -> Hashes {

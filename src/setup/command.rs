@@ -27,7 +27,9 @@ pub struct Location {
 impl Location {
     pub fn of(store: &Store) -> Self {
         let path = system::published(store).unwrap_or_else(|| path(store));
-        Self { path, on_path: which::which(own_copy::file_name()).is_ok() }
+        // `npx` puts its own on the PATH, for one run.
+        let mut found = which::which_all(own_copy::file_name()).into_iter().flatten();
+        Self { path, on_path: found.any(|it| !it.iter().any(|name| name == "_npx")) }
     }
 }
 

@@ -31,8 +31,8 @@ pub struct Carried {
     /// For the `config` of our row in this profile.
     #[serde(skip)]
     pub patch: Layer,
-    #[serde(skip)]
-    mode_on: bool,
+    /// Codex mode was on in a replaced plugin, and is switched on here.
+    pub mode_on: bool,
 }
 
 /// Their presets leave. A provider's id goes on as ours, unless it is a custom one not `carried`.

@@ -14,7 +14,7 @@ use semver::Version;
 
 use super::community::Carried;
 use super::plan::{Action, Mode, Plan};
-use super::report::{ProfileReport, Report};
+use super::report::{Changes, ProfileReport, Report};
 use super::request::{DEFAULT, Request};
 use super::{
     apply, checkpoint, claim, codex_readiness, command, community, defaults, journal, tidy,
@@ -39,6 +39,8 @@ struct Job<'a> {
     new_policy: Option<&'a Path>,
     /// A choice for the setting `default` that is not saved yet.
     new_default: Option<bool>,
+    /// What `--proxy` makes of the saved one, if that is a change.
+    new_proxy: Option<Option<String>>,
 }
 
 /// What an install would do. It writes nothing and asks nothing.
@@ -57,11 +59,10 @@ pub fn install(
         return survey(request, targets, mode);
     }
     let (job, store) = (Job::new(request, targets, mode)?, request.store);
-    let new_proxy = request
-        .typed_proxy
-        .clone()
-        .filter(|it| settings_file::saved_proxy(store).as_ref() != Some(it));
-    if !mode.repair && new_proxy.is_none() && job.new_default.is_none() && job.new_policy.is_none()
+    if !mode.repair
+        && job.new_proxy.is_none()
+        && job.new_default.is_none()
+        && job.new_policy.is_none()
     {
         let receipts = Receipt::all(store)?;
         let plans = job.plans(targets, &receipts)?;
@@ -74,16 +75,17 @@ pub fn install(
     targets.iter().try_for_each(|target| journal::recover(&target.profile, observer))?;
     let mut plans = job.plans(targets, &Receipt::all(store)?)?;
     plans.iter_mut().try_for_each(|plan| ask(plan, observer))?;
+    let changes = job.changes(&plans)?;
     job.fill_store(&plans, observer)?;
     let profiles = plans.iter().map(|plan| job.carry_out(plan, observer)).collect::<Result<_>>()?;
-    if let Some(proxy) = new_proxy {
+    if let Some(proxy) = job.new_proxy.clone() {
         settings_file::set(store, "proxy", proxy)?;
     }
     if let Some(default) = job.new_default {
         settings_file::set(store, DEFAULT, default)?;
     }
     tidy::tidy(store, targets.iter().map(|target| target.profile.home.clone()))?;
-    Ok(job.report(profiles))
+    Ok(job.report(profiles, changes))
 }
 
 impl<'a> Job<'a> {
@@ -94,6 +96,8 @@ impl<'a> Job<'a> {
         let new_policy = request.asked.policy.as_deref().filter(is_new);
         let saved = settings_file::read(store).ok().and_then(|it| it.get(DEFAULT)?.as_bool());
         let new_default = request.default.filter(|it| Some(*it) != saved);
+        let typed_proxy = request.asked.proxy.as_ref().map(|_| request.typed_proxy.clone());
+        let new_proxy = typed_proxy.filter(|it| *it != settings_file::saved_proxy(store));
         Ok(Self {
             request,
             store,
@@ -101,12 +105,13 @@ impl<'a> Job<'a> {
             copy: OwnCopy::of_running(store)?,
             new_policy,
             new_default,
+            new_proxy,
         })
     }
 
     fn preview_all(&self, plans: &[Plan]) -> Result<Report> {
         let profiles = plans.iter().map(|plan| Ok(self.preview(plan)?.0));
-        Ok(self.report(profiles.collect::<Result<_>>()?))
+        Ok(self.report(profiles.collect::<Result<_>>()?, self.changes(plans)?))
     }
 
     fn plans(&self, targets: &[Target], receipts: &[Receipt]) -> Result<Vec<Plan>> {
@@ -200,13 +205,32 @@ impl<'a> Job<'a> {
         }
     }
 
-    fn report(&self, profiles: Vec<ProfileReport>) -> Report {
+    /// What changes outside the profiles, Codex's package aside.
+    fn changes(&self, plans: &[Plan]) -> Result<Changes> {
+        let acting = || plans.iter().filter(|plan| plan.action() != Action::KeepNewer);
+        let copies = acting().any(|plan| plan.found.damaged_sidecar.is_some());
+        let receipts = Receipt::all(self.store)?;
+        let is_replaced = |old: &&Receipt| {
+            acting().any(|it| it.receipt.as_ref() == Some(old) && it.spec() != old.spec)
+        };
+        let expired = |old: &Receipt| old.retire(Timestamp::now()).len() <= old.retired.len();
+        Ok(Changes {
+            copy: copies.then(|| self.copy.executable().into()),
+            command: copies || !command::is_current(self.store, &receipts),
+            prunes: receipts.iter().filter(is_replaced).any(expired),
+            proxy: self.new_proxy.as_ref().map(Option::is_some),
+            policy: self.new_policy.map(Path::to_owned),
+        })
+    }
+
+    fn report(&self, profiles: Vec<ProfileReport>, changes: Changes) -> Report {
         Report {
             dry_run: self.request.asked.dry_run,
             version: VERSION,
             store: self.store.root().to_owned(),
             default: self.request.default,
             command: command::Location::of(self.store),
+            changes,
             profiles,
         }
     }

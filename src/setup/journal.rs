@@ -16,12 +16,13 @@ use serde::{Deserialize, Serialize};
 
 use super::checkpoint;
 use crate::dsh::config_file::ConfigFile;
-use crate::dsh::lockfile;
 use crate::dsh::manifest::Manifest;
 use crate::dsh::profile::{LOCKFILE, MANIFEST, Profile};
 use crate::dsh::writer_lock::WriterLock;
+use crate::dsh::{lockfile, run_record};
 use crate::error::{Error, Result};
 use crate::inspect::bundle::{FOLDER, NAME, journal_file};
+use crate::inspect::by_name;
 use crate::sys::files;
 use crate::sys::observer::Observer;
 use crate::text::text;
@@ -87,6 +88,7 @@ pub fn recover(profile: &Profile, observer: &dyn Observer) -> Result<()> {
     let journal = serde_json::from_str::<Journal>(&text).ok().filter(|it| it.format == FORMAT);
     let journal = journal.ok_or_else(|| Error::JournalUnreadable { file: (&path).into() })?;
     observer.step(text!("step-undo", profile = profile.name));
+    run_record::forget_since(profile, fs::metadata(&path)?.modified()?)?;
     journal.undo(profile, false)
 }
 
@@ -106,6 +108,11 @@ pub fn unlock_package(profile: &Profile) -> Result<()> {
     LOCKFILES.iter().try_for_each(|name| drop_our_entries(&profile.file(name)))
 }
 
+pub fn delete_our_packages(profile: &Profile) -> Result<()> {
+    files::remove(&profile.package_dir(NAME))?;
+    files::remove(&profile.package_dir(&by_name::platform_package()))
+}
+
 impl Journal {
     pub fn switch_off_again(&self, manifest: &mut Manifest) {
         self.kept_off.iter().for_each(|package| manifest.set_position(package, None));
@@ -117,9 +124,11 @@ impl Journal {
         fs::create_dir_all(&undo)?;
         let _lock = WriterLock::take(&profile.file(MANIFEST))?;
         // A replaced plugin takes its own dependencies with it.
-        let kept = Path::new(if replaced.is_empty() { NAME } else { "" });
-        let (source, backup) = (profile.modules_dir().join(kept), undo.join("modules").join(kept));
-        link_missing(&source, &backup)?;
+        let platform_package = by_name::platform_package();
+        let kept = if replaced.is_empty() { vec![NAME, &platform_package] } else { vec![""] };
+        for kept in kept {
+            link_missing(&profile.modules_dir().join(kept), &undo.join("modules").join(kept))?;
+        }
         let manifest = profile.manifest()?;
         let names = manifest.dependencies().map(|(name, _)| name.to_owned());
         let mut lockfiles = BTreeMap::new();
@@ -152,7 +161,7 @@ impl Journal {
         current.set_position(NAME, None);
         write_if_different(profile, &current)?;
 
-        files::remove(&profile.package_dir(NAME))?;
+        delete_our_packages(profile)?;
         checkpoint::mark("undoing");
         let backup = undo_dir(profile).join("modules");
         link_missing(&backup, &profile.modules_dir())?;

@@ -2,6 +2,7 @@
 
 pub mod account;
 pub mod accounts;
+pub mod adopt;
 mod apply;
 mod bundle;
 pub mod checkpoint;

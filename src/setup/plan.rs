@@ -10,16 +10,16 @@ use super::request::Request;
 use crate::codex::package::choice::Codex;
 use crate::dsh::profile::Profile;
 use crate::error::Result;
-use crate::inspect::bundle::{FOLDER, installed_version};
+use crate::inspect::bundle::{FOLDER, NAME, damaged_files, installed_version};
 use crate::inspect::inspection::{BundleFault, Expected, Inspection};
-use crate::inspect::rivals;
 use crate::inspect::rivals::Rival;
 use crate::inspect::target::Target;
+use crate::inspect::{by_name, rivals};
 use crate::store::machine;
 use crate::store::own_copy::OwnCopy;
 use crate::store::receipt::{CodexChoice, Receipt};
 use crate::sys::files::Depth;
-use crate::sys::release::this_version;
+use crate::sys::release::{VERSION, this_version};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -50,6 +50,8 @@ pub struct Plan {
     pub codex: Codex,
     pub sidecar: PathBuf,
     pub bundle: Bundle,
+    /// The entry in `dependencies`, for an install that came by name and stays so.
+    pub by_name: Option<String>,
     /// What is on disk, next to what this run wants there.
     pub found: Inspection,
     pub found_version: Option<Version>,
@@ -81,8 +83,13 @@ impl Plan {
         } else {
             copy.executable().into()
         };
-        let bundle = Bundle::new(store.root(), &sidecar, &codex.executable())?;
-        let (spec, files) = (&format!("file:{}", tarball_path(&bundle)), &bundle.hashes());
+        let is_offline = request.asked.offline.is_some() || request.policy.offline.is_some();
+        let by_name = published_spec(profile, !is_offline);
+        let bundle = match by_name {
+            Some(_) => Bundle::as_published(),
+            None => Bundle::new(store.root(), &sidecar, &codex.executable())?,
+        };
+        let (spec, files) = (&spec_of(by_name.as_ref(), &bundle), &bundle.hashes());
         let expected = Expected { spec, files, sidecar: &sidecar, copy, codex: &codex };
         let found = Inspection::of(
             profile,
@@ -108,6 +115,7 @@ impl Plan {
             codex,
             sidecar,
             bundle,
+            by_name,
             found,
         })
     }
@@ -152,7 +160,7 @@ impl Plan {
     }
 
     pub fn spec(&self) -> String {
-        format!("file:{}", self.tarball())
+        spec_of(self.by_name.as_ref(), &self.bundle)
     }
 }
 
@@ -170,6 +178,21 @@ fn action_for(found: &Inspection, has_receipt: bool, switch_on: bool) -> Action 
         _ if wrongly_off || !found.is_whole() => Action::Repair,
         _ => Action::Nothing,
     }
+}
+
+/// What keeps an install by name on its channel. Files that are not this release's cannot stay, and
+/// another version must come from the registry.
+fn published_spec(profile: &Profile, may_fetch: bool) -> Option<String> {
+    let spec = by_name::spec(profile).filter(|_| !machine::is_running_copy())?;
+    if installed_version(profile) != Some(this_version()) {
+        return may_fetch.then(|| VERSION.into());
+    }
+    let damaged = damaged_files(&profile.package_dir(NAME), &Bundle::as_published().hashes());
+    (damaged.is_empty() && by_name::executable(profile).is_file()).then_some(spec)
+}
+
+fn spec_of(by_name: Option<&String>, bundle: &Bundle) -> String {
+    by_name.cloned().unwrap_or_else(|| format!("file:{}", tarball_path(bundle)))
 }
 
 fn tarball_path(bundle: &Bundle) -> String {

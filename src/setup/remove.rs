@@ -43,6 +43,8 @@ pub struct Removal {
     pub dry_run: bool,
     pub store: PathBuf,
     pub purged: bool,
+    /// What `--purge` would free, once no profile uses the store.
+    pub unused_bytes: Option<u64>,
     pub profiles: Vec<Removed>,
     /// The profiles that still use the store.
     pub remaining: Vec<Profile>,
@@ -116,6 +118,7 @@ pub fn remove(
         dry_run: extent.dry_run,
         store: store.root().to_owned(),
         purged,
+        unused_bytes: (has_store && !purged && remaining.is_empty()).then(|| contents::size(store)),
         profiles,
         remaining,
     })
@@ -178,7 +181,7 @@ fn take_out(scope: Scope, target: Option<&Target>, observer: &dyn Observer) -> R
         })?;
         let _lock = WriterLock::take(&profile.file(MANIFEST))?;
         journal::unlock_package(profile)?;
-        files::remove(&profile.package_dir(NAME))
+        journal::delete_our_packages(profile)
     })
 }
 

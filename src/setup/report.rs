@@ -10,7 +10,9 @@ use super::community::Carried;
 use super::defaults::Reset;
 use super::plan::{Action, Plan};
 use crate::dsh::app::App;
+use crate::dsh::pnpm;
 use crate::dsh::profile::{DESKTOP, Profile};
+use crate::inspect::by_name;
 
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -21,7 +23,23 @@ pub struct Report {
     /// What this run makes of the setting `default`.
     pub default: Option<bool>,
     pub command: command::Location,
+    pub changes: Changes,
     pub profiles: Vec<ProfileReport>,
+}
+
+/// What changes outside the profiles.
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Changes {
+    /// Where this executable is copied to.
+    pub copy: Option<PathBuf>,
+    /// The stable command moves to it.
+    pub command: bool,
+    /// Versions that were replaced long ago are deleted.
+    pub prunes: bool,
+    /// A proxy is saved, or with `false` cleared. Its address may hold a password.
+    pub proxy: Option<bool>,
+    /// A policy is remembered.
+    pub policy: Option<PathBuf>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -32,6 +50,12 @@ pub struct ProfileReport {
     pub action: Action,
     /// The version that was there before this run.
     pub found_version: Option<Version>,
+    /// The profile does not exist yet.
+    pub creates_profile: bool,
+    /// It gets a `pnpm-workspace.yaml`, to keep it out of a workspace above.
+    pub gets_workspace: bool,
+    /// The plugin came by name, and this program's own bundle takes its place.
+    pub leaves_registry: bool,
     pub dsh: DshReport,
     pub codex: CodexReport,
     /// Someone switched the plugin off, and it stays so.
@@ -55,6 +79,8 @@ pub struct DshReport {
     pub version: Option<Version>,
     /// Absent for a standalone `dsh`.
     pub app_executable: Option<PathBuf>,
+    /// It came from PyPI, and does not start until `DSH_HOME` is set.
+    pub lacks_home_variable: bool,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -75,10 +101,18 @@ impl ProfileReport {
             profile: target.profile.clone(),
             action,
             found_version: plan.found_version.clone(),
+            creates_profile: !target.profile.exists(),
+            gets_workspace: acts
+                && plan.found.bundle.is_some()
+                && pnpm::would_be_captured(&target.profile),
+            leaves_registry: acts
+                && plan.by_name.is_none()
+                && by_name::spec(&target.profile).is_some(),
             dsh: DshReport {
                 location: target.dsh.location.clone(),
                 version: target.dsh.version.clone(),
                 app_executable: target.dsh.app.as_ref().map(App::executable),
+                lacks_home_variable: target.dsh.lacks_home_variable(),
             },
             codex: CodexReport {
                 executable: recorded.map_or_else(|| plan.codex.executable(), |it| it.codex.clone()),

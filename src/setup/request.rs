@@ -1,12 +1,13 @@
 //! What the user asked for, resolved once against the policy and what earlier runs saved.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use crate::codex::package::choice::executable_at;
 use crate::codex::package::registry::Source;
 use crate::config::policy::Policy;
 use crate::config::settings_file;
-use crate::dsh::profile::{ACP, HEADLESS, Profile};
+use crate::dsh::profile::{ACP, BUILT_IN, HEADLESS, Profile, WEB};
 use crate::error::{Error, Result};
 use crate::inspect::target::{Selection, Target};
 use crate::net::address::Proxy;
@@ -62,11 +63,18 @@ impl<'a> Request<'a> {
             (None, None) if asked.codex_sha512.is_some() => return Err(Error::HashWithoutVersion),
             (None, None) => None,
         };
-        let typed_proxy =
-            asked.proxy.as_deref().map(str::parse::<Proxy>).transpose()?.map(|it| it.address());
+        if let Some(path) = asked.offline.as_ref().filter(|it| !it.exists()) {
+            return Err(Error::KitMissing { path: path.into() });
+        }
+        let clears_proxy = asked
+            .proxy
+            .as_ref()
+            .is_some_and(|it| ["", "none", "off"].contains(&it.trim().to_lowercase().as_str()));
+        let typed_proxy = asked.proxy.as_deref().filter(|_| !clears_proxy);
+        let typed_proxy = typed_proxy.map(str::parse::<Proxy>).transpose()?.map(|it| it.address());
         let proxy = (policy.proxy.clone().or(typed_proxy.clone()))
             .or_else(|| variables::ONE_RUN_PROXY.get())
-            .or_else(|| settings_file::saved_proxy(store));
+            .or_else(|| settings_file::saved_proxy(store).filter(|_| !clears_proxy));
         let fixed_default = policy.settings.get(DEFAULT).map(|it| *it == true);
         if asked.default.zip(fixed_default).is_some_and(|(typed, fixed)| typed != fixed) {
             return Err(Error::LockedByPolicy { key: DEFAULT.into() });
@@ -88,7 +96,7 @@ impl<'a> Request<'a> {
         let receipts = Receipt::all(self.store)?;
         let mut targets = match self.policy.profiles.clone() {
             Some(profiles) => Selection { profiles, ..selection.clone() }.targets(&receipts)?,
-            None => selection.targets(&receipts)?,
+            None => selection.targets(&receipts).and_then(refuse_unknown)?,
         };
         // `dsh headless` and ACP have profiles of their own, which a default must reach too.
         let is_default = self.default == Some(true)
@@ -143,10 +151,26 @@ impl<'a> Request<'a> {
         Source {
             offline: offline.as_deref(),
             registry: registry.as_deref().or(remembered),
+            came_by: None,
             proxy: self.proxy.as_deref(),
             ask_host,
         }
     }
+}
+
+/// DSH would make a profile of any name, in which nobody would look for the plugin.
+fn refuse_unknown(targets: Vec<Target>) -> Result<Vec<Target>> {
+    let is_unknown = |it: &&Profile| !BUILT_IN.contains(&it.name.as_str()) && !it.dir().exists();
+    let Some(Profile { home, name }) = targets.iter().map(|it| &it.profile).find(is_unknown) else {
+        return Ok(targets);
+    };
+    let existing = Profile::all_in(home).into_iter().map(|it| it.name);
+    let known = BTreeSet::from_iter(existing.chain([WEB, HEADLESS].map(String::from)));
+    Err(Error::NoSuchProfile {
+        name: name.clone(),
+        home: home.into(),
+        known: known.iter().map(|it| format!("`{it}`")).collect(),
+    })
 }
 
 fn versioned(version: &str, integrity: &Option<String>) -> CodexChoice {

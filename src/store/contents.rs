@@ -21,6 +21,20 @@ const FILES: [&str; 10] = [
     "update.lock",
 ];
 
+const CACHE_FOLDERS: [&str; 7] =
+    ["empty", "hidden-from-codex", "models", "probes", "prompt-keys", "refused", "stored-threads"];
+
+/// The bytes that a purge would free.
+pub fn size(store: &Store) -> u64 {
+    fn of(path: &Path) -> u64 {
+        match fs::symlink_metadata(path) {
+            Ok(found) if found.is_dir() => entries(path).map(|inner| of(&inner)).sum(),
+            found => found.map_or(0, |it| it.len()),
+        }
+    }
+    sort(store).0.iter().map(|path| of(path)).sum()
+}
+
 /// Every entry of the store and of its folders, as ours and others. Our folders are in neither.
 pub fn sort(store: &Store) -> (Vec<PathBuf>, Vec<PathBuf>) {
     let (mut ours, mut others) = (Vec::new(), Vec::new());
@@ -64,7 +78,7 @@ fn naming_in(folder: &str) -> Option<fn(&str) -> bool> {
         "logs" => |name| ["bridge.log", "bridge.1.log", "logon.log", "window.log"].contains(&name),
         "update" => |name| ["downloads", "last-check", "previous", "state.json"].contains(&name),
         "cache" => |name| {
-            ["empty", "hidden-from-codex", "models", "probes"].contains(&name)
+            CACHE_FOLDERS.contains(&name)
                 || ["last-", "login-"].iter().any(|start| name.starts_with(start))
         },
         _ => return None,

@@ -3,7 +3,7 @@
 
 use std::io;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use fs_err as fs;
@@ -44,6 +44,13 @@ pub fn chosen_level() -> Option<Level> {
     variables::LOG_LEVEL.get()?.trim().parse().ok()
 }
 
+/// Those of a log, after those of its full predecessor.
+pub fn lines(file: &Path) -> Vec<String> {
+    let texts =
+        [&file.with_extension("1.log"), file].map(|it| fs::read_to_string(it).unwrap_or_default());
+    texts.iter().flat_map(|text| text.lines()).map(String::from).collect()
+}
+
 impl SidecarLog {
     pub fn of(store: &Store) -> Self {
         Self(store.logs_dir().join("bridge.log"))
@@ -55,8 +62,8 @@ impl SidecarLog {
 
     /// For a report, so without any line that names an address, which may hold a token.
     pub fn last_lines(&self, count: usize) -> String {
-        let text = fs::read_to_string(&self.0).unwrap_or_default();
-        let lines: Vec<_> = text.lines().filter(|line| !line.contains("://")).collect();
+        let mut lines = lines(&self.0);
+        lines.retain(|line| !line.contains("://"));
         lines[lines.len().saturating_sub(count)..].join("\n")
     }
 }

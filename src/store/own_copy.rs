@@ -135,3 +135,8 @@ fn versions_dir(store: &Store) -> PathBuf {
 fn folders(store: &Store) -> impl Iterator<Item = PathBuf> {
     contents::versioned(&versions_dir(store))
 }
+
+/// Whether npm or winget has put `executable` there.
+pub fn is_packaged(executable: &Path) -> bool {
+    executable.iter().any(|name| ["node_modules", "WinGet"].iter().any(|it| name == *it))
+}

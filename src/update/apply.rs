@@ -186,17 +186,18 @@ fn names(installed: &Installed) -> Vec<String> {
     installed.receipts.iter().map(|receipt| receipt.profile.clone()).collect()
 }
 
-/// The running executable, unless installs look after it.
+/// The running executable, unless installs or a package manager look after it.
 fn outside_copy(store: &Store) -> Option<PathBuf> {
     let running = dunce::canonicalize(own_copy::running().ok()?).ok()?;
-    (!running.starts_with(dunce::canonicalize(store.root()).ok()?)).then_some(running)
+    let is_in_store = running.starts_with(dunce::canonicalize(store.root()).ok()?);
+    (!is_in_store && !own_copy::is_packaged(&running)).then_some(running)
 }
 
 /// Returns the copy if it stays as it is: in a folder that is not the user's, or in a macOS app,
 /// whose signature covers it.
 fn replace_outside_copy(store: &Store, new: &Path) -> Option<PathBuf> {
     let copy = outside_copy(store)?;
-    let in_app = copy.parent().is_some_and(|folder| folder.ends_with("Contents/MacOS"));
+    let in_app = copy.ancestors().nth(2).is_some_and(|folder| folder.ends_with("Contents"));
     let (staged, aside) = (copy.with_added_extension("new"), copy.with_added_extension("old"));
     let replace = || {
         fs::copy(new, &staged).ok()?;

@@ -33,6 +33,8 @@ pub enum Code {
     NotOffered,
     CodexTooOld,
     CodexUnavailable,
+    /// After an install by name.
+    CodexFetching,
     CodexError,
     ContainmentBreach,
     CodexManaged,
@@ -107,6 +109,7 @@ impl Code {
             FailedAfterActing { .. } => Self::CodexInterrupted,
             AllowRules { .. } => Self::CodexAllowRules,
             RelayOff => Self::RelayOff,
+            CodexBeingFetched => Self::CodexFetching,
             SearchNotOffered | ImagesNotOffered => Self::NotOffered,
             _ => Self::CodexUnavailable,
         }

@@ -46,6 +46,8 @@ pub enum Method {
     LoginCancel,
     #[serde(rename = "control.logout")]
     Logout,
+    #[serde(rename = "control.codex")]
+    Fetch,
     #[serde(rename = "control.health")]
     Health,
     #[serde(rename = "control.report")]

@@ -61,7 +61,7 @@ try {
       [
         "Added to DSH's boot",
         `${round(median(slowdowns))} ms of ${round(median(without))} (quartiles ${[0.25, 0.75].map((share) => round(quantile(slowdowns, share))).join(' to ')})`,
-        'at most 20 ms',
+        'at most 15 ms',
       ],
     ],
   )

@@ -21,7 +21,7 @@ export async function release(out, executables, env) {
     parts[platform.split('-')[0]],
     ...['--with', `${platform}=${file}`],
   ])
-  succeeded(await dist('release', ['--test-keys', '--out', out, 'index', ...args], env))
+  succeeded(await dist('release', ['--test-keys', '--out', out, 'npm', 'index', ...args], env))
 }
 
 /** Serves a folder as any mirror would. */

@@ -1,8 +1,8 @@
-// The native route's transcript in DSH's page. `DSH_CODEX_TEST_SHOTS` names a folder for screenshots.
+// The native route's transcript in DSH's page.
 import assert from 'node:assert/strict'
 import { join } from 'node:path'
 import { after, before, test } from 'node:test'
-import { send, unfold } from '../support/browser.mjs'
+import { send, shoot, unfold } from '../support/browser.mjs'
 import { call, say } from '../support/model.mjs'
 import { escalate, exec, native, patch } from '../support/relay.mjs'
 import { Stage } from './ui/stage.mjs'
@@ -35,12 +35,6 @@ after(() => stage.world.close())
 function replies(...steps) {
   stage.world.model.script = ({ tools }) =>
     tools.length ? (steps.shift() ?? say('All done.')) : say('Tidy the project')
-}
-
-async function shoot(name) {
-  const folder = process.env.DSH_CODEX_TEST_SHOTS
-  if (folder)
-    await stage.page.screenshot({ path: join(folder, `${name}.png`), animations: 'disabled' })
 }
 
 async function begin(options, type) {
@@ -81,11 +75,11 @@ for (const [locale, words] of Object.entries(WORDS)) {
         /\d+/g,
       )
       assert.ok(r - g > 50, 'live output keeps its colours')
-      await shoot(`${folder}-running`)
+      await shoot(stage.page, `${folder}-running`)
       world.write(join(world.workspace, folder, 'go'), '')
 
       assert.equal(await page.locator('.dcx-subject').innerText(), '# only a look\nrm -r ../other')
-      await shoot(`${folder}-approval`)
+      await shoot(stage.page, `${folder}-approval`)
       await page.getByRole('button', { name: new RegExp(`^${words.reject}`) }).click()
       await page.getByText('All done.').waitFor()
 
@@ -110,7 +104,7 @@ for (const [locale, words] of Object.entries(WORDS)) {
         await page.locator('[data-turn-tail]').getAttribute('data-actions-reveal'),
         'always',
       )
-      await shoot(`${folder}-folded`)
+      await shoot(stage.page, `${folder}-folded`)
 
       await unfold(page, page.getByRole('link', { name: 'About lighthouses' }))
       assert.deepEqual(await page.locator('.dcx-status').allInnerTexts(), [
@@ -128,7 +122,7 @@ for (const [locale, words] of Object.entries(WORDS)) {
         .first()
         .click()
       assert.match(await page.evaluate(() => navigator.clipboard.readText()), /red/)
-      await shoot(`${folder}-open`)
+      await shoot(stage.page, `${folder}-open`)
     })
   }
 }
@@ -138,7 +132,7 @@ test("an edit's approval shows its diff, and DSH's own approvals keep their comm
   let page = await begin({}, 'Codex (native)')
   await send(page, 'Write outside')
   await page.locator('.dcx-subject [data-diff]').getByText('a new line').waitFor()
-  await shoot('edit-approval')
+  await shoot(stage.page, 'edit-approval')
   await page.getByRole('button', { name: /^Reject/ }).click()
   await page.getByText('All done.').waitFor()
 

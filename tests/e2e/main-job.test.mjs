@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { existsSync, readFileSync, renameSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, before, describe, test } from 'node:test'
-import { call, failed, say } from '../support/model.mjs'
+import { call, failed, say, textOf } from '../support/model.mjs'
 import { noisePng } from '../support/png.mjs'
 import { descendants, succeeded, survivors, until } from '../support/processes.mjs'
 import { RANDOM_VALUE, runAndRepeat } from '../support/round-trip.mjs'
@@ -18,8 +18,10 @@ const chatRequests = () => world.model.requests.filter(({ tools }) => tools.leng
 /** Scripts the chat's next responses. After them, the model repeats the last tool result. */
 function replies(...list) {
   world.model.requests.length = 0
-  world.model.script = ({ tools, toolResult }) =>
-    tools.length === 0 ? say('Summary') : (list.shift() ?? say(`Result: ${toolResult}`))
+  world.model.script = ({ tools, toolResult, last }) =>
+    tools.length === 0 || textOf(last).includes('compaction engine')
+      ? say('Summary')
+      : (list.shift() ?? say(`Result: ${toolResult}`))
 }
 
 function headless(task, rows = []) {

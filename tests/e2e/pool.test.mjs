@@ -4,11 +4,13 @@ import { randomUUID } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, beforeEach, test } from 'node:test'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { startBackend } from '../support/backend.mjs'
 import { pause, say } from '../support/model.mjs'
 import { descendants, survivors, until } from '../support/processes.mjs'
 import { exec } from '../support/relay.mjs'
 import { startRuntime } from '../support/runtime.mjs'
+import { kill } from '../support/session.mjs'
 import { createWorld, defaultModel } from '../support/world.mjs'
 
 const NATIVE = { provider: 'codex-relay', model: 'gpt-5.5' }
@@ -43,8 +45,10 @@ test('a native turn longer than the idle limit keeps its thread and its commands
   assert.equal(running('sleep 766').length, 1)
 })
 
-test('once nothing has used them for that limit, the thread and then Codex end', async () => {
-  await until('the command to end', () => running('sleep 766').length === 0)
+test('an idle thread stays while its command runs; then it ends, and so does Codex', async () => {
+  await sleep(IDLE_MS * 1.4)
+  assert.equal(running('sleep 766').length, 1)
+  await kill(running('sleep 766'))
   await until('every Codex to end', () => web.codexes().length === 0)
   web.configure({})
 })

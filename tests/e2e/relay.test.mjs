@@ -25,7 +25,9 @@ const ofType = (events, wanted) => events.filter(({ type }) => type === wanted)
 const seenInDsh = (session, text) => until(text, () => relay.web.hasShown(session.id, text))
 const history = ({ id }) => relay.web.history(id)
 const relayProcesses = () =>
-  descendants(relay.web.pid).filter(({ command }) => /agents\.enabled=false/.test(command))
+  descendants(relay.web.pid).filter(({ command }) =>
+    /multi_agent_v2=false.*update_plan\.enabled=true/.test(command),
+  )
 
 test('the route lists its models, and its Codex waits for its first use', async () => {
   const { groups } = await relay.web.call('session/modelCatalog')

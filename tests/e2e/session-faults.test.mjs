@@ -12,6 +12,8 @@ import { call, codexConfig, cut, failed, output, pause, say } from '../support/m
 import { survivors, until } from '../support/processes.mjs'
 import { kill, onEachCodex } from '../support/session.mjs'
 
+/** A model that a refusal has no other request shape to fall back on for. */
+const IN_ONE_SHAPE = { model: 'gpt-5.5' }
 const never = new Promise(() => {})
 const http = (status, error) => ({ status, body: { error } })
 
@@ -33,14 +35,14 @@ onEachCodex((host) => {
     assert.equal(host.runtime.codexes().length, 1)
   })
 
-  test('titles and compaction get no tools, and leave the thread alone', async () => {
+  test('side requests leave the thread alone, and only a compaction is shown its tools', async () => {
     host.replies(call('echo'))
     const chat = host.runtime.chat()
     await chat.say('One')
     chat.results()
     for (const purpose of ['session-title', 'compaction', 'auto-review']) {
       await chat.fork({ sessionId: chat.request.sessionId, purpose }).say('Sum up')
-      assert.deepEqual(host.seen.tools, [])
+      assert.equal(host.seen.tools.length, purpose === 'compaction' ? 1 : 0)
     }
     await chat.step()
     assert.equal(threads(), 4)
@@ -104,7 +106,7 @@ onEachCodex((host) => {
     ]) {
       host.model.requests.length = 0
       host.replies(reply)
-      const { failure } = await host.runtime.chat().say('Hi')
+      const { failure } = await host.runtime.chat(IN_ONE_SHAPE).say('Hi')
       assert.equal(failure?.code, code, JSON.stringify([reply, failure]))
       assert.match(failure.message, words)
       assert.equal(host.model.requests.length, 1)
@@ -212,7 +214,7 @@ onEachCodex((host) => {
   test('the log has codes, and no prompt or secret', async () => {
     host.runtime.configure({ env: { TOKEN: 'private-token' } })
     host.replies(http(400, { message: 'private-echo' }))
-    await host.runtime.chat().say('private-prompt')
+    await host.runtime.chat(IN_ONE_SHAPE).say('private-prompt')
     const log = readFileSync(join(host.world.store, 'logs', 'bridge.log'), 'utf8')
     assert.match(log, /failed: CodexError/)
     assert.doesNotMatch(log, /private-/)

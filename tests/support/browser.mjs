@@ -100,3 +100,9 @@ export function unfold(page, last) {
     return last.isVisible()
   })
 }
+
+/** Keeps a screenshot, if `DSH_CODEX_TEST_SHOTS` names a folder for them. */
+export async function shoot(page, name) {
+  const folder = process.env.DSH_CODEX_TEST_SHOTS
+  if (folder) await page.screenshot({ path: `${folder}/${name}.png`, animations: 'disabled' })
+}

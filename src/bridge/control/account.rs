@@ -15,6 +15,8 @@ use crate::codex::server::pool::{News, Outfit};
 use crate::codex::server::quota::Quota;
 use crate::codex::server::{account, quota};
 use crate::error::{Error, Result};
+use crate::inspect::seen;
+use crate::store::paths::Store;
 use crate::sys::sync::{lock, next_of};
 use crate::wire::failure::Failure;
 
@@ -136,14 +138,15 @@ impl Watcher {
     }
 
     /// Takes in the quota that each response brings, for as long as the sidecar runs.
-    pub async fn follow_quota(self: Arc<Self>, mut news: broadcast::Receiver<News>) {
+    pub async fn follow_quota(self: Arc<Self>, store: Store, mut news: broadcast::Receiver<News>) {
         while let Some((sender, event)) = next_of(&mut news).await {
             if let Ok(Event::Notice(Notice::QuotaUpdated(update))) = event.decode()
-                && let Some(Look { login, found: Ok((_, Ok(quota))), .. }) =
+                && let Some(Look { login, found: Ok((identity, Ok(quota))), .. }) =
                     &mut *self.latest.lock().await
                 && *login == sender
             {
                 quota.merge(update.rate_limits);
+                note(&store, identity, quota);
             }
         }
     }
@@ -174,6 +177,11 @@ impl Watcher {
                 Look { began, login: launch.login, found: account::with_quota(&server).await }
             }
         };
+        if let Ok((identity, quota)) = &look.found
+            && look.began >= asked
+        {
+            note(&bridge.store, identity, &quota.clone().unwrap_or_default());
+        }
         latest.insert(look).found.clone().map(|(identity, quota)| View::of(identity, quota))
     }
 
@@ -185,6 +193,11 @@ impl Watcher {
             *state = outcome.map_or_else(SigningIn::Failed, |()| SigningIn::No);
         }
     }
+}
+
+fn note(store: &Store, identity: &Account, quota: &Quota) {
+    let (store, identity, quota) = (store.clone(), identity.clone(), quota.summary());
+    tokio::task::spawn_blocking(move || seen::note_account(&store, identity, quota));
 }
 
 async fn start_apart(bridge: &Bridge) -> Result<Lease> {

@@ -9,6 +9,7 @@ use crate::inspect::check::{Check, Link};
 use crate::inspect::file_checks;
 use crate::inspect::findings::Findings;
 use crate::inspect::support_report::support_report;
+use crate::store::contents;
 use crate::sys::files::Depth;
 use crate::sys::release::VERSION;
 use crate::wire::failure::Words;
@@ -16,6 +17,8 @@ use crate::wire::failure::Words;
 #[derive(Serialize)]
 pub struct Health {
     versions: Versions,
+    /// What stays when the plugin is uninstalled in DSH.
+    store: StoreUse,
     checks: Vec<Line>,
 }
 
@@ -23,6 +26,12 @@ pub struct Health {
 struct Versions {
     setup: &'static str,
     codex: Option<String>,
+}
+
+#[derive(Serialize)]
+struct StoreUse {
+    path: String,
+    bytes: u64,
 }
 
 #[derive(Serialize)]
@@ -42,6 +51,10 @@ pub async fn check(bridge: &Bridge) -> Result<Health> {
     };
     Ok(Health {
         versions: Versions { setup: VERSION, codex: codex_version },
+        store: StoreUse {
+            path: bridge.store.root().display().to_string(),
+            bytes: contents::size(&bridge.store),
+        },
         checks: checks.into_iter().map(line).collect(),
     })
 }

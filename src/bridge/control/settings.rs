@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::bridge::shared::Bridge;
-use crate::config::layer::Layer;
+use crate::config::layer::{Layer, is_locked, patch_of, pointer};
 use crate::config::policy::Policy;
 use crate::config::settings::{LoginSettings, PermissionMode, Settings};
 use crate::config::settings_file;
@@ -88,25 +88,8 @@ impl Change {
         {
             return Err(Error::BypassOnlyInFile { key });
         }
-        Ok(Layer::from_iter([match key.split_once('.') {
-            Some((outer, inner)) => (outer.to_owned(), json!({ inner: value })),
-            None => (key, value),
-        }]))
+        Ok(patch_of(&key, value))
     }
-}
-
-/// A `null` in the policy fixes the default, also for all the keys below it.
-fn is_locked(key: &str, policy: &Layer) -> bool {
-    match key.split_once('.') {
-        Some((outer, inner)) => {
-            policy.get(outer).is_some_and(|table| table.is_null() || table.get(inner).is_some())
-        }
-        None => policy.contains_key(key),
-    }
-}
-
-fn pointer(key: &str) -> String {
-    format!("/{}", key.replace('.', "/"))
 }
 
 #[cfg(test)]

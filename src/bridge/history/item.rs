@@ -53,6 +53,7 @@ pub enum Part {
     OutputText {
         text: String,
     },
+    #[serde(serialize_with = "in_full_detail")]
     InputImage {
         image_url: String,
     },
@@ -118,4 +119,9 @@ fn as_codex_stores_it<S: serde::Serializer>(parts: &[Part], out: S) -> Result<S:
         [Part::InputText { text }] => text.serialize(out),
         _ => parts.serialize(out),
     }
+}
+
+/// Codex says so of an image in a live tool result.
+fn in_full_detail<S: serde::Serializer>(image_url: &str, out: S) -> Result<S::Ok, S::Error> {
+    serde_json::json!({"image_url": image_url, "detail": "high"}).serialize(out)
 }

@@ -3,7 +3,6 @@
 //!
 //! Dropping a conversation ends its turn and its commands.
 
-use super::verbatim;
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -18,7 +17,7 @@ use super::lent::LentCalls;
 use super::outcome::{Outcome, excerpt};
 use super::requests::Need;
 use super::transcript::{Entry, IMMINENT, Transcript};
-use super::{background, requests};
+use super::{background, requests, verbatim};
 use crate::bridge::chunks::{Chunks, Prose};
 use crate::codex::server::messages::events::{Ask, Event, Notice, RequestId, ToolCall};
 use crate::codex::server::messages::turn::{Input, StartTurn};

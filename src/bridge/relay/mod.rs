@@ -17,7 +17,9 @@ mod unreported;
 mod verbatim;
 
 use std::sync::Arc;
+use std::time::Duration;
 
+use futures_util::FutureExt;
 use serde::Deserialize;
 
 use self::access::{SessionLevel, Surroundings};
@@ -65,6 +67,14 @@ impl Relay {
     /// The settings or the login may have changed.
     pub fn review_turns(&self) {
         self.levels.review();
+    }
+
+    /// Drops the threads that have been idle for `limit` and have no command running.
+    pub fn sweep(&self, limit: Duration) {
+        self.threads.review_serving(|it| {
+            it.catch_up().now_or_never() != Some(false) && it.thread.is_alive() && it.has_commands()
+        });
+        self.threads.sweep(limit);
     }
 
     /// The method `relay.record`: the result of something that Codex did. It runs nothing.

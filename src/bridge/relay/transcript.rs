@@ -2,7 +2,6 @@
 //!
 //! Codex does not wait for DSH, so entries queue up here between DSH's steps.
 
-use super::verbatim::Recording;
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -11,6 +10,7 @@ use super::activity::{Activity, shorten};
 use super::outcome::Outcome;
 use super::requests::{self, UserQuestion};
 use super::unreported::{self, Unreported};
+use super::verbatim::Recording;
 use crate::bridge::chunks::Prose;
 use crate::codex::server::messages::events::{
     AboutItem, Delta, ErrorNotice, ItemNotice, Notice, RawItemNotice, Rerouted, ResponseCompleted,

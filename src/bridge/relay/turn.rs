@@ -1,7 +1,5 @@
 //! Starts a Codex turn: finds or builds the thread, and settles what Codex may do in it.
 
-use super::verbatim::{self, Recording};
-use crate::codex::server::cache_key::CacheKey;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
@@ -14,6 +12,7 @@ use super::enforcer::Terms;
 use super::outcome::Outcome;
 use super::requests::Approval;
 use super::transcript::{Entry, Transcript};
+use super::verbatim::{self, Recording};
 use super::{background, confinement, rules};
 use crate::bridge::chunks::Prose;
 use crate::bridge::history::item::{Item, Part, Role};
@@ -23,6 +22,7 @@ use crate::bridge::models;
 use crate::bridge::session::tools::Toolbox;
 use crate::bridge::shared::Bridge;
 use crate::codex::contain::{recipe, verdict};
+use crate::codex::server::cache_key::CacheKey;
 use crate::codex::server::messages::items::Opaque;
 use crate::codex::server::messages::turn::{
     ApprovalPolicy, Input, Sandbox, StartThread, StartTurn,
@@ -141,13 +141,13 @@ pub async fn begin(
             key.note(&thread.cache_key);
             bridge.websockets.watch(&mut thread, &launch, settings);
             let mut conversation = Conversation::new(thread, grounds);
-            let restored = (!around.drops_reasoning).then(|| verbatim::restore(&request.messages, &login));
-let messages = restored.as_ref().unwrap_or(&request.messages);
-let mut whole = Unseen::of(messages, &model, 0).unwrap_or_default();
+            let restored =
+                (!around.drops_reasoning).then(|| verbatim::restore(&request.messages, &login));
+            let messages = restored.as_ref().unwrap_or(&request.messages);
+            let mut whole = Unseen::of(messages, &model, 0).unwrap_or_default();
             whole.items.insert(0, note(OPENING.into()));
             notes = open(&mut conversation.transcript, around, &access);
-            let has_old_terms =
-                messages.iter().any(|it| matches!(it, Message::Verbatim { .. }));
+            let has_old_terms = messages.iter().any(|it| matches!(it, Message::Verbatim { .. }));
             notes.extend(
                 (has_old_terms && access.sandbox == Sandbox::ReadOnly)
                     .then(|| READ_ONLY_AGAIN.into()),

@@ -1,8 +1,6 @@
 //! Work done before it is asked for, so that a new conversation waits neither for Codex nor for a
 //! thread. A failure here is left for the step that meets it to report.
 
-use crate::bridge::{models, savings};
-use crate::codex::server::{cache_key, stored};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,7 +8,9 @@ use std::time::Duration;
 use fs_err as fs;
 
 use crate::bridge::shared::Bridge;
+use crate::bridge::{models, savings};
 use crate::codex::contain::recipe::ThreadSpec;
+use crate::codex::server::{cache_key, stored};
 use crate::error::Result;
 use crate::sys::files;
 

@@ -9,9 +9,6 @@ mod response;
 mod schema;
 pub mod tools;
 
-use crate::bridge::savings::{self, Shape};
-use crate::codex::server::cache_key::CacheKey;
-use crate::codex::server::models::Offer;
 use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
@@ -22,10 +19,13 @@ use self::response::{Ending, Response};
 use self::tools::Toolbox;
 use crate::bridge::history::translation::History;
 use crate::bridge::models;
+use crate::bridge::savings::{self, Shape};
 use crate::bridge::shared::Bridge;
 use crate::codex::contain::recipe::ThreadSpec;
+use crate::codex::server::cache_key::CacheKey;
 use crate::codex::server::launch::Launch;
 use crate::codex::server::messages::turn::TurnOptions;
+use crate::codex::server::models::Offer;
 use crate::codex::server::shelf::{Rest, Shelf};
 use crate::config::settings::Settings;
 use crate::error::{Error, Result, Trouble};

@@ -1,6 +1,5 @@
 //! A Codex that can only talk and call the caller's tools.
 
-use crate::codex::server::stored;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
@@ -16,6 +15,7 @@ use crate::codex::server::launch::Launch;
 use crate::codex::server::lease::Lease;
 use crate::codex::server::models::Offer;
 use crate::codex::server::pool::{Outfit, Pool, Role};
+use crate::codex::server::stored;
 use crate::codex::server::thread::Thread;
 use crate::codex::server::user_config::UserConfig;
 use crate::error::{Error, Result};

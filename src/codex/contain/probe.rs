@@ -5,7 +5,6 @@
 //! one tool and no other; so must a thread that has taken over a cache key. A side
 //! thread must be offered only its own tool, and fail to read a picture with it.
 
-use crate::codex::server::models::Offer;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -23,6 +22,7 @@ use super::recipe::{Ability, NAMESPACE, ThreadSpec};
 use crate::codex::server::launch::{Launch, text_override};
 use crate::codex::server::messages::events::{Event, Notice, TurnCompleted};
 use crate::codex::server::messages::turn::{StartTurn, ToolSpec};
+use crate::codex::server::models::Offer;
 use crate::error::{Error, Result};
 use crate::store::paths::Store;
 use crate::text::text;

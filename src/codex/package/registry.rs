@@ -21,6 +21,8 @@ pub struct Source<'a> {
     /// A kit to install from, with no network.
     pub offline: Option<&'a Path>,
     pub registry: Option<&'a str>,
+    /// The one that DSH installed the plugin from.
+    pub came_by: Option<&'a str>,
     pub proxy: Option<&'a str>,
     /// Asks DSH's package manager for its registry. It takes a second, so it is the last resort.
     pub ask_host: &'a dyn Fn() -> Result<String>,
@@ -33,6 +35,7 @@ impl Source<'_> {
         let known = (self.registry)
             .or_else(|| npm.get("@openai:registry"))
             .or_else(|| npm.get("registry"))
+            .or(self.came_by)
             .or(option_env!("DSH_CODEX_DEFAULT_REGISTRY").filter(|address| !address.is_empty()));
         let registry = known.map_or_else(self.ask_host, |address| Ok(address.to_owned()))?;
         let mut url = address::parse_address(text!("the-registry"), &registry)?;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tokio::sync::broadcast::Receiver;
 
 use super::lease::Lease;
@@ -17,7 +17,7 @@ use crate::codex::server::messages::events::Notice;
 use crate::error::{Error, Result, Trouble};
 use crate::sys::sync::next_of;
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Account {
     SignedOut,

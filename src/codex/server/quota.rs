@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::messages::requests::{
     Credits, GetAccountRateLimitsResponse, RateLimits, SpendLimit, UsageWindow,
@@ -19,7 +19,7 @@ pub struct Quota {
 }
 
 /// As the page shows it.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Summary {
     /// The general ones first, and the shortest first within a bucket.
@@ -29,7 +29,7 @@ pub struct Summary {
     pub stop: Option<Stop>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Meter {
     #[serde(flatten)]
     pub window: UsageWindow,
@@ -41,7 +41,7 @@ pub struct Meter {
 }
 
 /// Why requests are refused although no window may show it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Stop {
     SpendLimit,

@@ -81,6 +81,15 @@ impl<T> Shelf<T> {
         self.make_room(0);
     }
 
+    /// Lets the threads whose commands have ended become idle.
+    pub fn review_serving(&self, mut still_serves: impl FnMut(&mut T) -> bool) {
+        for entry in lock(&self.0).values_mut().filter(|entry| entry.rest == Rest::Serving) {
+            if !still_serves(&mut entry.thread) {
+                entry.rest = Rest::BetweenTurns;
+            }
+        }
+    }
+
     /// Drops what has been idle for `limit`. Returns whether any thread is left.
     pub fn sweep(&self, limit: Duration) -> bool {
         let mut entries = lock(&self.0);

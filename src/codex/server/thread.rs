@@ -1,8 +1,5 @@
 //! One Codex thread. Dropping it interrupts its turn and unloads it.
 
-use super::messages::turn::StartedThread;
-use super::stored::{self, Claim};
-use crate::store::paths::Store;
 use serde::Serialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -13,13 +10,15 @@ use tracing::warn;
 use super::lease::Lease;
 use super::messages::events::{Answer, Event, RequestId, Undecoded};
 use super::messages::turn::{
-    EndCommands, InjectItems, Input, Interrupt, StartThread, StartTurn, Steer, TurnStartResponse,
-    Unsubscribe,
+    EndCommands, InjectItems, Input, Interrupt, StartThread, StartTurn, StartedThread, Steer,
+    TurnStartResponse, Unsubscribe,
 };
 use super::router;
+use super::stored::{self, Claim};
 use super::user_config::UserConfig;
 use crate::codex::server::messages::events::Notice;
 use crate::error::{Error, Result};
+use crate::store::paths::Store;
 
 pub struct Thread {
     server: Lease,

@@ -33,6 +33,7 @@ export function AboutSection({ identity }) {
       },
       h(Action, { busy, onClick: () => run(data.health.load) }, t('health-again')),
     ),
+    health && h(SpaceRow, health.store),
     h(ReportRow, null),
   )
 }
@@ -92,6 +93,13 @@ function VersionRow({ versions: { setup, codex } }) {
  */
 function nameVersions(setup, codex) {
   return [setup && `${PACKAGE} ${setup}`, codex && `Codex ${codex}`].filter(Boolean).join(' · ')
+}
+
+/** @param {Health['store']} props */
+function SpaceRow({ path, bytes }) {
+  const { t } = usePage()
+  const holes = { path, megabytes: Math.ceil(bytes / 1e6), command: `${PACKAGE} remove --purge` }
+  return h(Row, { title: t('space-title'), detail: t('space-detail', holes) })
 }
 
 /** The report is shown before it is copied, so that the user sees what they will share. */

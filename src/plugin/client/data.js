@@ -28,6 +28,7 @@ export function createData(ctx) {
       (params) => call('account', params),
       (account) => isSignedIn(account),
     ),
+    codex: createResource((params) => call('codex', params)),
     accounts: createResource(() => call('accounts', { action: 'list' })),
     models: createResource(() => call('models')),
     settings: createResource(() => call('settings')),

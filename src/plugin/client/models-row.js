@@ -2,6 +2,7 @@
 import { Fragment, createElement as h } from 'react'
 import { AccountRow, useAccount } from './account.js'
 import { useResource } from './data.js'
+import { WithCodex } from './fetching.js'
 import { PACKAGE, usePage } from './page.js'
 import { QuotaMeters } from './quota.js'
 
@@ -13,7 +14,7 @@ export function ModelsRow({ provider: { provider } }) {
   const content =
     provider === state.providers.relay
       ? h('div', { className: 'dcx-detail' }, t('models-native'))
-      : h(ModelsAccount, null)
+      : h(WithCodex, { className: '' }, h(ModelsAccount, null))
   return h('div', { className: 'dcx dcx-provider' }, content)
 }
 

@@ -3,6 +3,7 @@ import { Fragment, createElement as h } from 'react'
 import { SignIn, identityKey, useAccount } from './account.js'
 import { Icon, Problem, Switch } from './controls.js'
 import { isSignedIn, useAction, useFast, useResource, useSetting } from './data.js'
+import { WithCodex } from './fetching.js'
 import { useRoute } from './generations.js'
 import { usePage } from './page.js'
 import { QuotaMeters } from './quota.js'
@@ -55,7 +56,13 @@ export function SessionBar(props) {
       'data-blank': session.blank,
     },
     lead,
-    route && type !== 'default' && h(CodexStatus, { sessionId, route, running: session.running }),
+    route &&
+      type !== 'default' &&
+      h(
+        WithCodex,
+        { className: 'dcx-card' },
+        h(CodexStatus, { sessionId, route, running: session.running }),
+      ),
     session.blank && h(Problem, { failure }),
   )
 }

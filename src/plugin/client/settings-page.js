@@ -6,6 +6,7 @@ import { AccountRow, identityKey, useAccount } from './account.js'
 import { AccountList } from './accounts.js'
 import { Action, Icon, Row, Section, Switch } from './controls.js'
 import { useAction, useFast, useResource, useSetting } from './data.js'
+import { WithCodex } from './fetching.js'
 import { useMode } from './mode.js'
 import { usePage } from './page.js'
 import { QuotaMeters, formatDuration, hasLimits } from './quota.js'
@@ -15,6 +16,10 @@ const MINUTE_MS = 60_000
 const REACHES = /** @type {const} */ (['codex', 'all', 'off'])
 
 export function SettingsPage() {
+  return h(WithCodex, { className: 'dcx dcx-settings' }, h(Settings, null))
+}
+
+function Settings() {
   const { data, t } = usePage()
   const account = useAccount()
   const identity = identityKey(account.value)

@@ -64,6 +64,8 @@ export const STYLES = /* css */ `
 .dcx-quota[data-level='empty'] .dcx-quota-left { color: var(--dcx-error); }
 .dcx-quota-bar { width: 28px; height: 4px; overflow: hidden; border-radius: 2px; background: var(--dcx-line); }
 .dcx-quota-bar span { display: block; height: 100%; background: var(--dcx-level); }
+.dcx-fetch-progress { display: grid; gap: 6px; padding-top: 4px; --dcx-level: var(--dcx-accent); }
+.dcx-fetch-progress .dcx-quota-bar { width: auto; height: 6px; border-radius: 3px; }
 .dcx-quota-name, .dcx-quota-reset { color: var(--dcx-soft); }
 .dcx-quota-note { grid-column: 1 / -1; }
 .dcx-quota-left { color: var(--dcx-text); font-variant-numeric: tabular-nums; }

@@ -229,7 +229,12 @@ interface PluginState {
   defaultRoute?: Route
   /** `null` if Codex mode could not start. */
   mode: boolean | null
+  byName: boolean
 }
+type CodexFetch =
+  | { state: 'ready' }
+  | { state: 'fetching'; done: number; total: number }
+  | { state: 'failed'; failure: Failure }
 interface Account {
   identity:
     | { kind: 'signed-out' | 'expired' | 'api-key' | 'provider' }
@@ -274,6 +279,7 @@ interface PageSettings {
   login: { method: 'chatgpt' | 'api' | null; workspace: string | null }
 }
 interface Health {
+  store: { path: string; bytes: number }
   versions: { setup: string; codex: string | null }
   checks: { id: 'bundle' | 'sidecar' | 'settings' | 'codex' | 'login'; failure: Failure | null }[]
 }
@@ -292,6 +298,7 @@ interface Replies {
   output: string
   'mode.set': PluginState
   fast: { own: boolean | null; usual: boolean }
+  codex: CodexFetch
   account: Account
   accounts: Roster
   'login.start': Account

@@ -38,6 +38,7 @@ export async function channel(ctx, host) {
     providers,
     defaultRoute: defaultRoute(),
     mode: host.mode?.enabled() ?? null,
+    byName: host.installation.byName === true,
   })
 
   /** @param {boolean} refresh */
@@ -104,6 +105,7 @@ export async function channel(ctx, host) {
     bySidecar('logout'),
     bySidecar('settings'),
     bySidecar('settings.set', { key: text, value: scalar }),
+    bySidecar('codex', { retry: optional(flag) }),
     bySidecar('health'),
     bySidecar('report'),
     ['update.status', { run: () => host.sidecar.call('update.status') }],

@@ -1,11 +1,10 @@
 // The plugin's host half. Nothing here may stop DSH from booting: a feature that fails is logged
 // and left out, and a bad setting is reported by the requests that it affects.
-import { readFileSync } from 'node:fs'
-import { fileURLToPath } from 'node:url'
 import { channel } from './channel.js'
 import { withoutProjectVariables } from './environment.js'
 import { fastChoices } from './fast.js'
 import { imageTool } from './image-tool.js'
+import { findInstallation } from './installation.js'
 import { Locale } from './language.js'
 import { codexMode } from './mode/index.js'
 import { modelsPage, rowSchema } from './models-page.js'
@@ -33,10 +32,9 @@ export async function apply(ctx, config) {
   /** @param {unknown} error */
   const warn = (error) => ctx.logger.warn(`${name}: ${error}`)
   try {
-    const bundle = new URL('..', import.meta.url)
-    const paths = JSON.parse(readFileSync(new URL('installation.json', bundle), 'utf8'))
-    const installation = { ...paths, bundle: fileURLToPath(bundle) }
-    const sidecar = new Sidecar(installation, config, () => withoutProjectVariables(ctx))
+    const environment = () => withoutProjectVariables(ctx)
+    const installation = await findInstallation(environment)
+    const sidecar = new Sidecar(installation, config, environment)
     ctx.effect(() => () => sidecar.close())
     const live = new LiveSettings(sidecar, config)
     const settings = live.read().catch((error) => {

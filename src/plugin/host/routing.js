@@ -223,6 +223,8 @@ export function createRouter(ctx, host, settings) {
       })
       if (type === 'default') return route
       return confirmRoute(agent, type, route).catch(async (error) => {
+        // A prompt will wait for it.
+        if (error.code === 'CODEX_FETCHING') return route
         const isUntouched = selections.get(agent.session) === route && !hasStarted(agent)
         if (isUntouched) await inTurn(() => select(agent, before ?? defaults.current()))
         throw error

@@ -136,7 +136,8 @@ export class Sidecar extends EventEmitter {
   }
 
   #start() {
-    const { sidecar, store, codex, bundle } = this.#installation
+    const { sidecar, store, codex, bundle, fault } = this.#installation
+    if (fault) return void this.#failAll(fault)
     /** @param {unknown} error */
     const notStarted = (error) =>
       ownFailure('CODEX_UNAVAILABLE', 'sidecar-not-started', { sidecar, said: `${error}` })

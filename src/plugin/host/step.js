@@ -108,9 +108,10 @@ export function createStream(ctx, { sidecar, locale, fast }, describe) {
  * @param {Context} ctx
  * @param {LlmRequest} request
  */
-function aside(ctx, { purpose, sessionId, tools = [], model }) {
-  // It repeats the conversation's own prompt and tools, which the backend has in its cache.
-  if (purpose === 'compaction') return { summarizes: sessionId, tools }
+function aside(ctx, { purpose, sessionId, tools = [], provider, model }) {
+  // It repeats DSH's prompt and tools, which the backend has in its cache if the chat had them.
+  if (purpose === 'compaction')
+    return { summarizes: sessionId, tools: provider === 'codex-relay' ? [] : tools }
   const own = ctx.get('agents')?.get(sessionId)?.session.requestHeader?.()?.config.model
   // A model that the user has named for titles is not replaced.
   return { isSmallJob: purpose === 'session-title' && (own ?? model) === model }

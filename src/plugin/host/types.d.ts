@@ -46,6 +46,10 @@ export interface Installation {
   codex: string
   /** The bundle's own folder. */
   bundle: string
+  /** DSH installed it from a registry, so Codex may still have to be fetched. */
+  byName?: boolean
+  /** Why there is no sidecar to start. */
+  fault?: Failure
 }
 
 export interface Settings {
