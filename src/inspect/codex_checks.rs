@@ -61,10 +61,11 @@ pub async fn containment(
     store: &Store,
     launch: &Launch,
     Running { server, config }: &Running,
+    probes: &Probes,
 ) -> Check {
     let proof = async {
         administered::check(server, config).await?;
-        let models = verdict::renew(store, launch, server.version()).await?;
+        let models = probes.outcome(store, launch, server.version()).await?;
         Ok((models, managed::hooks(server, server.home()).await?))
     };
     let failed = |summary, error| Check::failed(Link::Containment, summary, &error);
@@ -82,6 +83,22 @@ pub async fn containment(
         Err(error) => {
             failed(text!("contained-unknown"), Error::ProbeUnfinished { cause: error.into() })
         }
+    }
+}
+
+/// The probes of one run of `doctor`. Profiles mostly share their Codex.
+#[derive(Default)]
+pub struct Probes(tokio::sync::Mutex<Vec<(Launch, Result<usize>)>>);
+
+impl Probes {
+    async fn outcome(&self, store: &Store, launch: &Launch, version: &str) -> Result<usize> {
+        let mut known = self.0.lock().await;
+        if let Some((_, outcome)) = known.iter().find(|(probed, _)| probed == launch) {
+            return outcome.clone();
+        }
+        let outcome = verdict::renew(store, launch, version).await;
+        known.push((launch.clone(), outcome.clone()));
+        outcome
     }
 }
 

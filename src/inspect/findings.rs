@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::check::{Check, Link};
-use super::codex_checks::Running;
+use super::codex_checks::{Probes, Running};
 use super::default_check::check_default;
 use super::network_check::check_network;
 use super::sidecar_checks::Sidecar;
@@ -43,7 +43,14 @@ impl Findings {
 
     /// For `doctor`: every link, with the probe and through the installed sidecar. `live` spends
     /// three small model requests.
-    pub async fn examine(&mut self, store: &Store, pool: &Pool, receipt: &Receipt, live: bool) {
+    pub async fn examine(
+        &mut self,
+        store: &Store,
+        pool: &Pool,
+        receipt: &Receipt,
+        probes: &Probes,
+        live: bool,
+    ) {
         let row = row::row_config(&Profile::of(receipt));
         let mut sidecar = None;
         if self.is_sound(&[Link::Sidecar]) {
@@ -71,8 +78,10 @@ impl Findings {
                     let key = codex_checks::provider_key(&codex.config, &launch, Some(&profile));
                     [network, key.unwrap_or_else(|| codex_checks::login(found, &settings))]
                 };
-                let (containment, connection) =
-                    tokio::join!(codex_checks::containment(store, &launch, &codex), connection);
+                let (containment, connection) = tokio::join!(
+                    codex_checks::containment(store, &launch, &codex, probes),
+                    connection
+                );
                 self.checks.extend(connection.into_iter().chain([containment]));
                 if self.is_sound(&[Link::Containment, Link::Network, Link::Login]) {
                     self.checks.push(check_default(store, &profile, &settings));

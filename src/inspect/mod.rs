@@ -3,7 +3,7 @@
 pub mod bundle;
 pub mod by_name;
 pub mod check;
-mod codex_checks;
+pub mod codex_checks;
 mod default_check;
 pub mod file_checks;
 pub mod findings;

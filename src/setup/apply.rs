@@ -50,6 +50,10 @@ fn add(plan: &Plan, replaced: &[String], observer: &dyn Observer) -> Result<()> 
     let (target, profile) = (&plan.target, &plan.target.profile);
     journal::edit_manifest(profile, |manifest| {
         replaced.iter().for_each(|package| manifest.set_entry(package, &Entry::default()));
+        // pnpm would keep the kind of range that the entry has.
+        if plan.by_name.is_some() {
+            manifest.set_entry(NAME, &Entry { spec: Some(plan.spec()), ..manifest.entry(NAME) });
+        }
         // A later host would unload the running plugin, and skips a half-written one by itself.
         if target.dsh.is_early() {
             manifest.set_position(NAME, None);

@@ -4,6 +4,7 @@
 //! 2. The programs: the sidecar starts, and Codex is contained, connected and signed in.
 //! 3. Through the sidecar: the models and, if asked, a real tool round trip.
 
+use crate::inspect::codex_checks::Probes;
 use serde::Serialize;
 
 use super::install;
@@ -41,10 +42,11 @@ pub struct Diagnosis {
 
 impl Visit<'_> {
     pub fn examine(&self) -> Result<Diagnosis> {
+        let probes = Probes::default();
         let profiles = self
             .patients()?
             .iter()
-            .map(|it| self.examine_profile(it))
+            .map(|it| self.examine_profile(it, &probes))
             .collect::<Result<Vec<_>>>()?;
         let healthy = !profiles.iter().flat_map(|it| &it.checks).any(Check::is_problem);
         Ok(Diagnosis { healthy, version: VERSION, profiles })
@@ -72,7 +74,7 @@ impl Visit<'_> {
         Ok(profiles)
     }
 
-    fn examine_profile(&self, profile: &Profile) -> Result<Findings> {
+    fn examine_profile(&self, profile: &Profile, probes: &Probes) -> Result<Findings> {
         let Self { store, observer, live, .. } = *self;
         let examine_files = || {
             observer.step(text!("step-examine", profile = profile.name));
@@ -89,7 +91,7 @@ impl Visit<'_> {
         let mut findings = Findings::new(Some(profile.clone()), checks);
         if let Some(receipt) = &receipt {
             Pool::run(observer, async |pool| {
-                findings.examine(store, pool, receipt, live).await;
+                findings.examine(store, pool, receipt, probes, live).await;
                 Ok(())
             })?;
         }

@@ -2,10 +2,11 @@
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { say } from '../support/model.mjs'
+import { descendants } from '../support/processes.mjs'
 import { startWeb } from '../support/web.mjs'
 import { createContender, PROVIDERS, runTurn } from './contenders.mjs'
 import { readAll } from './day-plan.mjs'
-import { median, printTable, round } from './figures.mjs'
+import { cpuMs, median, printTable, round, sum } from './figures.mjs'
 
 const SESSIONS = Number(process.env.ROUNDS ?? 5) * 4
 const FILES = ['a', 'b', 'c', 'd', 'e']
@@ -38,19 +39,22 @@ try {
       for (const [index, text] of Object.values(TURNS).entries()) {
         await sleep(300)
         world.model.requests.length = 0
-        times[index].push((await runTurn(web, session, text)).ms)
+        const processes = [/ app-server/, / bridge$/].map((name) => descendants(web.pid).filter(({ command }) => name.test(command)))
+const worked = () => processes.map((some) => sum(some.map(cpuMs)))
+const before = worked()
+const { ms } = await runTurn(web, session, text)
+const [codex, sidecar] = worked().map((now, which) => now - before[which])
+times[index].push({ ms, codex, sidecar })
       }
       contender.readingRequests = world.model.requests.length - 1
     }
   }
   const timeRow = (label, index) => {
-    const [builtIn, ...ours] = contenders.map(({ times }) => median(times[index]))
-    return [
-      label,
-      `${round(builtIn)} ms`,
-      ...ours.map((ms) => `${round(ms)} ms (${(ms / builtIn).toFixed(2)}x)`),
-    ]
-  }
+    const usual = (key) => contenders.map(({ times }) => median(times[index].map((it) => it[key])))
+const [[builtIn, ...ours], codex, sidecar] = ['ms', 'codex', 'sidecar'].map(usual)
+const shown = (ms, which) => `${round(ms)} ms, ${(ms / builtIn).toFixed(2)}x (Codex ${round(codex[which + 1])}, sidecar ${round(sidecar[which + 1])})`
+return [label, `${round(builtIn)} ms`, ...ours.map(shown)]
+}
   printTable(
     ['Measure', ...Object.keys(PROVIDERS)],
     [

@@ -106,10 +106,7 @@ test('pasted into the Plugins page, it fetches Codex with progress and a retry, 
 
 test('a policy chooses the Codex that is fetched, and binds its settings', async (t) => {
   const world = await worldWith(t)
-  world.write(
-    join(world.store, 'policy.toml'),
-    'codexVersion = "0.147.0"\n[settings]\nfast = true',
-  )
+  world.write(join(world.store, 'policy.toml'), 'codexVersion = "0.147.0"\n[settings]\nfast = true')
   succeeded(await profileOf(world, 'headless').plugin(['add', ours]))
   assert.deepEqual(await stateOf(world), [['pending', true]])
   assert.equal(await answerOf(world), 'Hello by name')

@@ -3,9 +3,11 @@
 //!
 //! Dropping a conversation ends its turn and its commands.
 
+use futures_util::FutureExt;
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::time::Duration;
+use tokio::task::unconstrained;
 
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout, timeout_at};
@@ -108,9 +110,9 @@ impl Conversation {
     }
 
     /// Takes in what Codex has reported since the last turn. Returns whether the thread is still of use.
-    pub async fn catch_up(&mut self) -> bool {
-        while matches!(timeout(Duration::ZERO, self.listen()).await, Ok(Ok(()))) {}
-        self.thread.is_alive() && (!self.diverged || self.has_commands())
+    pub fn catch_up(&mut self) -> bool {
+        self.take_arrived();
+        self.broken.is_none() && self.thread.is_alive() && (!self.diverged || self.has_commands())
     }
 
     pub fn has_commands(&self) -> bool {
@@ -297,6 +299,8 @@ impl Conversation {
                     && matches!(timeout_at(deadline, self.listen()).await, Ok(Ok(())))
                 {
                 }
+                // Each step costs DSH a pass over its history, so what has arrived goes in one.
+                self.take_arrived();
                 let more = matches!(self.transcript.entries.front(), Some(Entry::Activity { .. }));
                 return Ok((!more).then_some(Ending::Recording));
             }
@@ -380,6 +384,15 @@ impl Conversation {
             failure = server.ended() => return Err(failure),
         }
         Ok(())
+    }
+
+    fn take_arrived(&mut self) {
+        while let Some(heard) = unconstrained(self.listen()).now_or_never() {
+            if let Err(failure) = heard {
+                self.broken = Some(failure);
+                return;
+            }
+        }
     }
 
     /// Takes one event. Giving up the wait loses nothing.

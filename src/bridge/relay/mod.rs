@@ -19,7 +19,6 @@ mod verbatim;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::FutureExt;
 use serde::Deserialize;
 
 use self::access::{SessionLevel, Surroundings};
@@ -71,9 +70,7 @@ impl Relay {
 
     /// Drops the threads that have been idle for `limit` and have no command running.
     pub fn sweep(&self, limit: Duration) {
-        self.threads.review_serving(|it| {
-            it.catch_up().now_or_never() != Some(false) && it.thread.is_alive() && it.has_commands()
-        });
+        self.threads.review_serving(|it| it.catch_up() && it.has_commands());
         self.threads.sweep(limit);
     }
 

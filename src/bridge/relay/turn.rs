@@ -107,7 +107,7 @@ pub async fn begin(
         conversation.diverged |= around.rewritten;
         // The thread holds its own last reply already, unless a compaction has taken that away.
         let own_reply = matches!(request.messages.first(), Some(Message::Assistant { .. }));
-        if conversation.catch_up().await && (own_reply || around.rewritten) {
+        if conversation.catch_up() && (own_reply || around.rewritten) {
             unseen = Unseen::of(
                 &request.messages[usize::from(own_reply)..],
                 &model,

@@ -47,6 +47,11 @@ async fn start_codex(bridge: &Bridge) -> Result<()> {
     Ok(())
 }
 
+/// DSH asks for a title together with the first step, which the user is waiting for.
+pub async fn give_way() {
+    tokio::time::sleep(AFTER_A_STEP).await;
+}
+
 /// The next conversation in this workspace will most likely have the same model, prompt and tools.
 pub fn prepare_next(bridge: &Arc<Bridge>, spec: ThreadSpec) {
     let bridge = bridge.clone();

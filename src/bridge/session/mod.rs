@@ -46,6 +46,9 @@ impl Session {
         call: &Call,
         mut request: StepRequest,
     ) -> Result<()> {
+        if request.is_small_job {
+            head_start::give_way().await;
+        }
         let settings = bridge.settings()?;
         let launch = bridge.launch(&settings).await?;
         let offer = models::offer(bridge, &launch).await?;

@@ -223,8 +223,11 @@ export function createRouter(ctx, host, settings) {
       })
       if (type === 'default') return route
       return confirmRoute(agent, type, route).catch(async (error) => {
-        // A prompt will wait for it.
-        if (error.code === 'CODEX_FETCHING') return route
+        // A prompt will wait for it, and the model is named once there is a list.
+        if (error.code === 'CODEX_FETCHING') {
+          host.sidecar.once('models', () => confirmRoute(agent, type, route).catch(() => {}))
+          return route
+        }
         const isUntouched = selections.get(agent.session) === route && !hasStarted(agent)
         if (isUntouched) await inTurn(() => select(agent, before ?? defaults.current()))
         throw error
