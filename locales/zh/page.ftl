@@ -172,4 +172,4 @@ fetch-progress = 已完成 { $percent }%，共 { $megabytes } MB。只需下载�
 fetch-failed = Codex 尚未就绪
 fetch-retry = 重试
 space-title = 磁盘空间
-space-detail = Codex 和设置在 { $path } 中占用 { $megabytes } MB。在此处卸载插件不会删除它们。如需释放空间，请运行：{ $command }
+space-detail = Codex 和设置共占用 { $megabytes } MB，位于 { $path }。在此处卸载插件不会删除它们。如需释放空间，请运行：{ $command }

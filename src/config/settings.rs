@@ -19,13 +19,13 @@ pub const RELAY_PROVIDER: &str = "codex-relay";
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Settings {
-    /// Id of the [session route](session.md).
+    /// Id of the provider [Codex](codex.md).
     #[serde(deserialize_with = "provider_id")]
     pub provider: String,
     /// Id of its agent preset.
     #[serde(deserialize_with = "preset_id")]
     pub preset: String,
-    /// `true` starts every new session on Codex; see [the default model](default.md).
+    /// `true` starts every new session on Codex; see [the default model](inside-dsh.md#codex-as-the-default).
     pub default: Option<bool>,
     /// The [account](account.md#several-accounts) in use, by its name. Without one it is the login
     /// of the Codex CLI.
@@ -48,7 +48,7 @@ pub struct Settings {
     pub timeout_ms: NonZeroU32,
     /// Limit for starting Codex or a thread.
     pub handshake_timeout_ms: NonZeroU32,
-    /// Warm threads kept on each route; each costs about 1 MB.
+    /// Warm threads kept for each provider; each costs about 1 MB.
     pub max_cached_sessions: NonZeroU32,
     /// Idle time after which a thread is freed.
     pub session_idle_timeout_ms: NonZeroU32,
@@ -77,13 +77,13 @@ pub struct Settings {
     /// longer conversation spends more quota on every request.
     #[cfg_attr(test, schemars(with = "String"))]
     pub context_window: ContextWindow,
-    /// Which sessions [search the web](search-and-images.md) through Codex: `codex`, `all` or `off`.
+    /// Which sessions [search the web](codex.md#web-search-and-images) through Codex: `codex`, `all` or `off`.
     #[cfg_attr(test, schemars(with = "String"))]
     pub search: Reach,
-    /// Which sessions can [generate images](search-and-images.md): `codex`, `all` or `off`.
+    /// Which sessions can [generate images](codex.md#web-search-and-images): `codex`, `all` or `off`.
     #[cfg_attr(test, schemars(with = "String"))]
     pub images: Reach,
-    /// Or `auto`, `off`; see [updates](updates.md).
+    /// Or `auto`, `off`; see [updates](install.md#updates).
     #[cfg_attr(test, schemars(with = "String"))]
     pub update: UpdateMode,
     pub login: LoginSettings,
@@ -275,8 +275,8 @@ pub struct RelaySettings {
     pub enabled: bool,
     /// `false` keeps that provider from ever running without a sandbox.
     pub allow_bypass: bool,
-    /// Or `never`, `approve-for-me`, `dangerously-bypass-approvals-and-sandbox`; see the [relay
-    /// route](relay.md).
+    /// Or `never`, `approve-for-me`, `dangerously-bypass-approvals-and-sandbox`; see
+    /// [Codex (native)](codex-native.md).
     #[cfg_attr(test, schemars(with = "String"))]
     pub permission_mode: PermissionMode,
 }

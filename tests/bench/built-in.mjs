@@ -39,22 +39,25 @@ try {
       for (const [index, text] of Object.values(TURNS).entries()) {
         await sleep(300)
         world.model.requests.length = 0
-        const processes = [/ app-server/, / bridge$/].map((name) => descendants(web.pid).filter(({ command }) => name.test(command)))
-const worked = () => processes.map((some) => sum(some.map(cpuMs)))
-const before = worked()
-const { ms } = await runTurn(web, session, text)
-const [codex, sidecar] = worked().map((now, which) => now - before[which])
-times[index].push({ ms, codex, sidecar })
+        const processes = [/ app-server/, / bridge$/].map((name) =>
+          descendants(web.pid).filter(({ command }) => name.test(command)),
+        )
+        const worked = () => processes.map((some) => sum(some.map(cpuMs)))
+        const before = worked()
+        const { ms } = await runTurn(web, session, text)
+        const [codex, sidecar] = worked().map((now, which) => now - before[which])
+        times[index].push({ ms, codex, sidecar })
       }
       contender.readingRequests = world.model.requests.length - 1
     }
   }
   const timeRow = (label, index) => {
     const usual = (key) => contenders.map(({ times }) => median(times[index].map((it) => it[key])))
-const [[builtIn, ...ours], codex, sidecar] = ['ms', 'codex', 'sidecar'].map(usual)
-const shown = (ms, which) => `${round(ms)} ms, ${(ms / builtIn).toFixed(2)}x (Codex ${round(codex[which + 1])}, sidecar ${round(sidecar[which + 1])})`
-return [label, `${round(builtIn)} ms`, ...ours.map(shown)]
-}
+    const [[builtIn, ...ours], codex, sidecar] = ['ms', 'codex', 'sidecar'].map(usual)
+    const shown = (ms, which) =>
+      `${round(ms)} ms, ${(ms / builtIn).toFixed(2)}x (Codex ${round(codex[which + 1])}, sidecar ${round(sidecar[which + 1])})`
+    return [label, `${round(builtIn)} ms`, ...ours.map(shown)]
+  }
   printTable(
     ['Measure', ...Object.keys(PROVIDERS)],
     [

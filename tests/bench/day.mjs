@@ -56,8 +56,6 @@ async function liveThrough(day, provider) {
     }
     for (const [number, { events }] of day.turns.entries()) {
       for (const event of events) await actions[event](number)
-      globalThis.W = web
-      globalThis.S = session
       const turn = await runTurn(web, session, `Task ${number}.`)
       count()
       const rewrites = new Set(

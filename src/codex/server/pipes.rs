@@ -1,5 +1,6 @@
 //! The life of one app-server process: its three pipes and its end.
 
+use backon::{ExponentialBuilder, Retryable};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -52,7 +53,18 @@ impl Connection {
         Ok(Self { router, stdin: sender })
     }
 
-    pub async fn request<R: Request>(&self, params: R, limit: Duration) -> Result<R::Reply> {
+    /// Codex turns a request away unread while its queue is full.
+    pub async fn request<R: Request>(&self, request: R, timeout: Duration) -> Result<R::Reply> {
+        let backoff = ExponentialBuilder::new()
+            .with_min_delay(Duration::from_millis(50))
+            .with_max_times(10)
+            .with_max_delay(Duration::from_secs(5))
+            .with_jitter();
+        let is_busy = |error: &Error| matches!(error, Error::CodexRefused { said } if said.contains("Server overloaded"));
+        (|| self.request_once(&request, timeout)).retry(backoff).when(is_busy).await
+    }
+
+    async fn request_once<R: Request>(&self, params: &R, limit: Duration) -> Result<R::Reply> {
         #[derive(Serialize)]
         struct Frame<P> {
             id: u64,

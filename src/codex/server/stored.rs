@@ -13,7 +13,7 @@ use std::time::Duration;
 use fs_err as fs;
 use jiff::Timestamp;
 use serde_json::json;
-use tokio::sync::watch;
+use tokio::sync::{Mutex, watch};
 use tokio::time::timeout;
 
 use super::lease::Lease;
@@ -57,8 +57,9 @@ impl Claim {
     pub async fn delete_thread(self, server: &Lease) {
         match server.request(DeleteThread { thread_id: self.thread.clone() }).await {
             Ok(_) => self.withdraw(),
-            // The Codex of the killed run has not ended yet.
-            Err(Error::CodexRefused { said }) if said.contains("active writer") => {}
+            // The Codex of the killed run has not ended yet, or this one is too busy.
+            Err(Error::CodexRefused { said })
+                if said.contains("active writer") || said.contains("overloaded") => {}
             Err(Error::CodexRefused { .. }) => self.withdraw(),
             Err(_) => {}
         }
@@ -109,6 +110,9 @@ pub fn are_any_claimed(store: &Store) -> bool {
 
 /// Deletes the threads that killed runs have left in the home of `server`.
 pub async fn delete_abandoned(store: Store, server: Lease) {
+    // One after another, so that turns are not crowded out.
+    static SWEEP: Mutex<()> = Mutex::const_new(());
+    let Ok(_alone) = SWEEP.try_lock() else { return };
     for entry in fs::read_dir(folder(&store)).into_iter().flatten().flatten() {
         match Claim::abandoned(&entry.path()) {
             Some((claim, home)) if home == server.home() => claim.delete_thread(&server).await,

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
-use tokio::sync::mpsc;
+use tokio::sync::{Semaphore, mpsc};
 use tokio::task::{JoinHandle, JoinSet};
 use tracing::warn;
 
@@ -89,6 +89,9 @@ impl Thread {
         takes_namespaces: bool,
         key: String,
     ) -> Result<Self> {
+        // They contend for Codex's database, and a kill would lose all that are half made.
+        static AT_ONCE: Semaphore = Semaphore::const_new(4);
+        let _turn = AT_ONCE.acquire().await;
         let environments = params.environments.clone();
         let StartedThread { id, path } =
             server.request(StartThread { ephemeral: false, ..params }).await?.thread;

@@ -14,7 +14,7 @@ use super::turn::{
     DeleteThread, EndCommands, InjectItems, Interrupt, NameThread, RevertThread, SandboxPolicy,
     StartThread, StartTurn, Steer, ThreadStartResponse, TurnStartResponse, Unsubscribe,
 };
-pub trait Request: Serialize + Send {
+pub trait Request: Serialize + Send + Sync {
     const METHOD: &str;
     type Reply: DeserializeOwned + Send;
 }
