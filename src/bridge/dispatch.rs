@@ -9,7 +9,7 @@ use tracing::warn;
 
 use super::control::account::{Freshness, Watcher};
 use super::control::{accounts, health, settings};
-use super::relay::Relay;
+use super::relay::{self, Relay};
 use super::session::Session;
 use super::shared::Bridge;
 use super::{fetcher, models, side, updates};
@@ -79,7 +79,7 @@ impl Sidecar {
     async fn dispatch(&self, call: &Call, method: Method, params: Box<RawValue>) -> Result<Value> {
         let Self { bridge, session, relay, account } = self;
         let needs_our_codex = || bridge.settings().is_ok_and(|it| it.command.is_none());
-        if matches!(method, Method::SessionStep | Method::RelayStep)
+        if matches!(method, Method::SessionStep | Method::RelayStep | Method::RelaySummary)
             && !bridge.hello.codex.exists()
             && needs_our_codex()
         {
@@ -106,6 +106,15 @@ impl Sidecar {
                 let (request, more) = (decode(&params)?, decode(&params)?);
                 drop(params);
                 json!(relay.step(bridge, call, request, more).await?)
+            }
+            Method::RelaySummary => {
+                let (mut request, more) = (decode(&params)?, decode(&params)?);
+                drop(params);
+                if !relay::summarize(bridge, call, &mut request, more).await {
+                    request.tools.clear();
+                    session.step(bridge, call, request).await?;
+                }
+                Value::Null
             }
             Method::RelayRecord => json!(relay.record(call, decode(&params)?).await),
             Method::RelayLevel => {

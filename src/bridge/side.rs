@@ -135,6 +135,7 @@ async fn begin(job: Job<'_>, model: &Model) -> Result<Thread> {
     let (namespace, tool) = ability.tool();
     let spec = ThreadSpec {
         model: model.id.clone(),
+        effort: model.lowest_effort(),
         instructions: format!(
             "You pass one request on. Call `{namespace}.{tool}` once, with exactly the JSON arguments in the \
              user's message. Leave out only an argument that the tool does not have. Say nothing."
@@ -153,7 +154,7 @@ async fn begin(job: Job<'_>, model: &Model) -> Result<Thread> {
         .inject(vec![serde_json::value::to_raw_value(&message).map_err(Error::internal)?])
         .await?;
     let turn = StartTurn {
-        effort: model.lowest_effort(),
+        effort: spec.effort,
         summary: Some("none".into()),
         service_tier: Some(None),
         ..StartTurn::default()

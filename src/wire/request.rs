@@ -20,6 +20,8 @@ pub enum Method {
     SessionStep,
     #[serde(rename = "relay.step")]
     RelayStep,
+    #[serde(rename = "relay.summary")]
+    RelaySummary,
     #[serde(rename = "relay.record")]
     RelayRecord,
     #[serde(rename = "relay.level")]

@@ -39,7 +39,8 @@ async function restart(stop = () => web.stop()) {
 /** Starts a session, and gives it with the requests that follow, titles aside. */
 async function begin(provider, model, script) {
   const [id, seen] = [await web.createSession(), []]
-  await web.selectModel(id, { provider, model })
+  // Not the model's default, which would hide what Codex does for any other.
+  await web.selectModel(id, { provider, model, reasoningEffort: 'high' })
   world.model.script = (request) => {
     if (request.tools.length === 0) return say('A title')
     seen.push(request)
@@ -112,6 +113,23 @@ for (const provider of ['codex-local', 'codex-relay']) {
   })
 }
 
+for (const provider of ['codex-local', 'codex-relay']) {
+  test(`${provider}: a change of effort keeps the cache, and after a restart the reasoning`, async () => {
+    const { id, seen } = await begin(provider, 'gpt-6.2-sol', readFiles)
+    await web.prompt(id, 'Read')
+    await web.selectModel(id, { provider, model: 'gpt-6.2-sol', reasoningEffort: 'medium' })
+    await web.prompt(id, 'Read again')
+    assert.ok(seen[2].usage.cached > seen[1].usage.input - 400)
+    await restart()
+    await web.prompt(id, 'Read once more')
+    assert.deepEqual(
+      seen.map((it) => it.effort),
+      ['high', 'high', 'medium', 'medium', 'medium', 'medium'],
+    )
+    assert.equal(seen[4].history.filter((it) => it.encrypted_content).length, 4)
+  })
+}
+
 test('the threads of a run that was killed are deleted by the next', async () => {
   const { id } = await begin('codex-local', 'gpt-5.5', () => say('Hello.'))
   await web.prompt(id, 'Hello')
@@ -127,17 +145,51 @@ test('the threads of a run that was killed are deleted by the next', async () =>
   )
 })
 
-test("a compaction reads the conversation's cache, on the session's model", async () => {
-  const summarize = (request) =>
-    textOf(request.last).includes('compaction engine') ? say('A summary.') : readFiles(request)
-  const { id, seen } = await begin('codex-local', 'gpt-6.2-sol', summarize)
-  await web.prompt(id, 'Read')
-  await web.prompt(id, 'Read again')
+const isCompaction = ({ last }) => textOf(last).includes('compaction engine')
+const hasSummary = (id) => web.events(id).some(({ type }) => type === 'compaction/summary')
+
+/** A conversation long enough to compact, whose compactions `summarize` answers. */
+async function beginLong(provider, summarize) {
+  const { id, seen } = await begin(provider, 'gpt-6.2-sol', (request) => {
+    if (isCompaction(request)) return summarize(request)
+    return request.userTexts.includes('Thanks') ? say('Welcome.') : readFiles(request)
+  })
+  for (const text of ['Read', 'Read again', 'Thanks']) await web.prompt(id, text)
+  return { id, seen }
+}
+
+for (const provider of ['codex-local', 'codex-relay']) {
+  test(`${provider}: a compaction reads the cache, with the session's model and effort`, async () => {
+    const { id, seen } = await beginLong(provider, () => say('A summary.'))
+    await web.command(id, '/compact')
+    await until('the summary', () => hasSummary(id))
+    const { usage, body, effort, history } = seen.at(-1)
+    assert.ok(isCompaction(seen.at(-1)))
+    assert.deepEqual([body.model, effort], ['gpt-6.2-sol', 'high'])
+    assert.doesNotMatch(JSON.stringify(history), /turn_aborted/)
+    assert.ok(usage.input - usage.cached < 1500, JSON.stringify(usage))
+    await web.prompt(id, 'Read more')
+    assert.match(JSON.stringify(seen.at(-1).history), /A summary/)
+  })
+}
+
+test('a tool that the model calls in a native compaction is not run, and the summary still comes', async () => {
+  const { id, seen } = await beginLong('codex-relay', () => exec('touch made'))
   await web.command(id, '/compact')
-  await until('the summary', () => web.events(id).some(({ type }) => type === 'compaction/summary'))
-  const { usage, body, last } = seen.at(-1)
-  assert.match(textOf(last), /compaction engine/)
-  assert.deepEqual([body.model, usage.input - usage.cached < 1500], ['gpt-6.2-sol', true])
+  await until('the summary', () => hasSummary(id))
+  assert.deepEqual(
+    [seen.filter(isCompaction).length, existsSync(join(world.workspace, 'made'))],
+    [1, false],
+  )
+})
+
+test('a native compaction that is stopped ends its request', async () => {
+  const { id, seen } = await beginLong('codex-relay', () => [new Promise(() => {})])
+  const compacting = web.command(id, '/compact').catch(() => {})
+  await until('the request', () => seen.some(isCompaction))
+  await web.cancel(id)
+  await until('its end', () => seen.at(-1).signal.aborted)
+  await compacting
 })
 
 test('a native turn whose reasoning is refused later is rebuilt from its rows', async () => {

@@ -87,7 +87,8 @@ export function textOf(item) {
 /** One request as the model sees it, whichever way this Codex version and model spell it. */
 function describe(body, headers, signal) {
   const listed = body.input.filter(({ type }) => type === 'additional_tools')
-  const input = body.input.filter(({ type }) => type !== 'additional_tools')
+  const updates = body.input.filter(({ type }) => type === 'configuration_update')
+  const input = body.input.filter((item) => !listed.includes(item) && !updates.includes(item))
   const tools = [...(body.tools ?? []), ...listed.flatMap((item) => item.tools)].flatMap((tool) =>
     tool.type === 'namespace'
       ? tool.tools.map((inner) => ({ ...inner, namespace: tool.name }))
@@ -101,6 +102,7 @@ function describe(body, headers, signal) {
     signal,
     tools,
     history,
+    effort: (updates.at(-1) ?? body).reasoning?.effort,
     cacheKey: body.prompt_cache_key,
     thread: body.client_metadata?.thread_id,
     instructions: [body.instructions, ...developer].filter(Boolean).join('\n'),

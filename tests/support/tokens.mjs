@@ -29,11 +29,11 @@ function measure(part) {
 
 export const countTokens = (items) => items.reduce((sum, it) => sum + measure(it).tokens, 0)
 
-/** Gives a function from a request's body to its input tokens. Each key and model has its own cache. */
+/** Gives a function from a request's body to its input tokens. Each key, model and effort has its own cache. */
 export function createMeter() {
   const prefixes = new Set()
-  return ({ prompt_cache_key: key, model, instructions, tools, input: items }) => {
-    let [prefix, input, shared] = [`${key} ${model}`, 0, 0]
+  return ({ prompt_cache_key: key, model, reasoning, instructions, tools, input: items }) => {
+    let [prefix, input, shared] = [`${key} ${model} ${reasoning?.effort}`, 0, 0]
     for (const { text, tokens } of [tools, instructions, ...items].map(measure)) {
       prefix = hash('sha1', prefix + text)
       input += tokens

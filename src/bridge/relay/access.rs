@@ -25,12 +25,15 @@ pub struct Surroundings {
     /// The session can call the plugin's record-only tools.
     pub cards: bool,
     /// The step before, in this DSH turn, left a Codex turn running.
+    #[serde(default)]
     pub continues: bool,
     /// DSH has pruned or compacted its history since that step, and sends only what is new.
+    #[serde(default)]
     pub rewritten: bool,
     /// DSH's messages bring the project's `AGENTS.md`.
     pub has_project_instructions: bool,
     /// The commands that the conversation's last message lists.
+    #[serde(default)]
     pub left_running: Vec<LeftRunning>,
     /// Why the session is read-only, in the user's language, if that is not their choice.
     pub caution: Option<String>,

@@ -5,11 +5,10 @@
 
 use futures_util::FutureExt;
 use std::collections::VecDeque;
-use std::path::PathBuf;
 use std::time::Duration;
 use tokio::task::unconstrained;
 
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::access::Reviewer;
@@ -18,6 +17,7 @@ use super::enforcer::{Enforcer, Terms};
 use super::lent::LentCalls;
 use super::outcome::{Outcome, excerpt};
 use super::requests::Need;
+use super::thread_plan::Grounds;
 use super::transcript::{Entry, IMMINENT, Transcript};
 use super::{background, requests, verbatim};
 use crate::bridge::chunks::{Chunks, Prose};
@@ -57,16 +57,6 @@ pub struct Conversation {
     /// What ended the wait for a record, kept for the next step to report.
     broken: Option<Error>,
     silence: Duration,
-}
-
-/// What a thread takes in at its start and cannot change.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Grounds {
-    pub cwd: PathBuf,
-    pub allow_rules: Vec<PathBuf>,
-    /// Null without a sandbox: after one such turn a thread has forgotten them for good.
-    pub denied_reads: Value,
-    pub config: Value,
 }
 
 /// A request of Codex's that needs the user.

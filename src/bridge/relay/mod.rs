@@ -11,6 +11,8 @@ mod outcome;
 mod requests;
 mod rules;
 mod shell;
+mod summary;
+mod thread_plan;
 mod transcript;
 mod turn;
 mod unreported;
@@ -20,6 +22,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
+use tracing::warn;
 
 use self::access::{SessionLevel, Surroundings};
 use self::conversation::{Conversation, Ending};
@@ -55,6 +58,19 @@ pub struct RecordParams {
 pub struct LevelParams {
     conversation: String,
     level: SessionLevel,
+}
+
+/// The method `relay.summary`. Returns false if it is left to a contained thread, which also knows
+/// how to word a failure.
+pub async fn summarize(
+    bridge: &Bridge,
+    call: &Call,
+    request: &mut StepRequest,
+    params: StepParams,
+) -> bool {
+    let sent = summary::send(bridge, call, request, &params.relay).await;
+    sent.inspect_err(|error| warn!("a compaction cannot read the prompt cache: {}", error.id()))
+        == Ok(true)
 }
 
 impl Relay {

@@ -1,45 +1,33 @@
-//! Starts a Codex turn: finds or builds the thread, and settles what Codex may do in it.
+//! Starts a Codex turn: finds or builds the thread, and gives it what it has not seen.
 
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::sync::watch;
 use tracing::debug;
 
 use super::access::{Access, SessionLevel, Surroundings};
-use super::conversation::{Conversation, Grounds};
+use super::background;
+use super::conversation::Conversation;
 use super::enforcer::Terms;
 use super::outcome::Outcome;
 use super::requests::Approval;
+use super::thread_plan::{Grounds, ThreadPlan};
 use super::transcript::{Entry, Transcript};
 use super::verbatim::{self, Recording};
-use super::{background, confinement, rules};
 use crate::bridge::chunks::Prose;
 use crate::bridge::history::item::{Item, Part, Role};
 use crate::bridge::history::translation::History;
 use crate::bridge::history::{images, translation};
-use crate::bridge::models;
-use crate::bridge::session::tools::Toolbox;
 use crate::bridge::shared::Bridge;
-use crate::codex::contain::{recipe, verdict};
 use crate::codex::server::cache_key::CacheKey;
 use crate::codex::server::messages::items::Opaque;
-use crate::codex::server::messages::turn::{
-    ApprovalPolicy, Input, Sandbox, StartThread, StartTurn,
-};
-use crate::codex::server::pool;
-use crate::codex::server::thread::Thread;
-use crate::codex::server::user_config::UserConfig;
-use crate::config::settings::{ContextWindow, Settings};
-use crate::error::{Error, Result};
+use crate::codex::server::messages::turn::{Input, Sandbox, StartTurn};
+use crate::config::settings::Settings;
+use crate::error::Result;
 use crate::wire::call::Call;
 use crate::wire::model::Model;
 use crate::wire::request::{Block, Message, StepRequest};
-
-const INSTRUCTION: &str = "You are running inside DeepSeek Harness (DSH), a chat application that \
-    shows your messages as Markdown and puts your approval requests and questions to the user. Work \
-    with your own tools. Earlier calls in the `dsh` namespace are a record of work already done: \
-    of its tools, only those that you are offered are available.";
 
 const PLANNING: &str = "DSH's plan mode is on for this turn only. Nothing can be written: read what you \
     need, then call `exit_plan_mode` with the complete plan, for the user to approve. That call \
@@ -51,8 +39,6 @@ const OPENING: &str = "The conversation begins here.";
 
 /// Codex states permissions only when they change, and takes a new thread for read-only.
 const READ_ONLY_AGAIN: &str = "Whatever earlier turns allowed, the sandbox is now read-only.";
-
-const READ_ONLY_PROFILE: &str = "dsh_read_only";
 
 /// Codex refuses more text as a turn's input, but not as history.
 const INPUT_LIMIT: usize = 1 << 20;
@@ -66,42 +52,14 @@ pub async fn begin(
     level: watch::Receiver<SessionLevel>,
     settings: &Settings,
 ) -> Result<Conversation> {
-    if !around.cwd.is_dir() {
-        return Err(Error::SessionFolderGone { folder: (&around.cwd).into() });
-    }
-    let launch = bridge.launch(settings).await?;
-    let offer = models::offer(bridge, &launch).await?;
-    let model = models::find(&offer, &request.model, settings);
-    request.model.clone_from(&model.id);
-    let server = bridge.pool.lease(&launch, confinement::outfit(&bridge.store)).await?;
-    server.admit_once(verdict::admit(&bridge.store, &launch, server.version())).await?;
-    let config = UserConfig::read(&server, &around.cwd).await?;
-    let access = Access::decide(&settings.relay, &around.level);
-    access.check(&config.managed)?;
-    let mut grounds = Grounds {
-        cwd: around.cwd.clone(),
-        allow_rules: rules::allowing_files(&config.folders),
-        denied_reads: match access.sandbox {
-            Sandbox::DangerFullAccess => Value::Null,
-            _ => config.denied_reads.clone(),
-        },
-        config: confinement::thread_config(&config, settings, &launch)?,
-    };
-    if settings.context_window != ContextWindow::Default
-        && let Some(tokens) = offer.window(&model.id, settings.context_window)
-    {
-        grounds.config["model_context_window"] = tokens.into();
-    }
-    if !grounds.allow_rules.is_empty() {
-        if !access.rules_may_escape {
-            rules::confine(&mut grounds.denied_reads, &bridge.store, server.version())
-                .ok_or_else(|| refusal_of_rules(&grounds))?;
-        } else if access.sandbox == Sandbox::ReadOnly {
-            require_leave_for_rules(&grounds, around.level.asks, call).await?;
-        }
+    let plan = ThreadPlan::make(bridge, request, around, settings).await?;
+    let ThreadPlan { launch, model, server, config, access, grounds } = &plan;
+    let may_escape = access.rules_may_escape && access.sandbox == Sandbox::ReadOnly;
+    if may_escape && !grounds.allow_rules.is_empty() {
+        require_leave_for_rules(grounds, around.level.asks, call).await?;
     }
 
-    let mut warm = warm.filter(|warm| warm.grounds == grounds && warm.thread.server().is(&server));
+    let mut warm = warm.filter(|warm| warm.grounds == *grounds && warm.thread.server().is(server));
     let mut unseen = None;
     if let Some(conversation) = &mut warm {
         conversation.diverged |= around.rewritten;
@@ -110,7 +68,7 @@ pub async fn begin(
         if conversation.catch_up() && (own_reply || around.rewritten) {
             unseen = Unseen::of(
                 &request.messages[usize::from(own_reply)..],
-                &model,
+                model,
                 conversation.image_bytes,
             );
         }
@@ -121,32 +79,19 @@ pub async fn begin(
         Some(both) => both,
         None => {
             call.load_whole_history(request).await?;
-            let mut params = thread_params(&config, &grounds, &model.id, request, around);
-            if bridge.websockets.are_avoided(settings) {
-                config.use_http(&mut params, server.version());
-            }
             let key =
                 CacheKey::of(&bridge.store, request.conversation.as_deref().unwrap_or_default());
-            let started = async {
-                server.require_login().await?;
-                Thread::start(&bridge.store, &server, params, &config, key.known.as_deref()).await
-            };
-            let started = started.await;
-            if matches!(started, Err(Error::SignedOut | Error::CodexTimedOut { .. })) {
-                // Codex reads the login once, and a stuck process stays stuck.
-                bridge.pool.retire(pool::Role::Native).await;
-            }
             debug!("step {}: new thread from {} messages", call.id, request.messages.len());
-            let mut thread = started?;
+            let params = plan.params(bridge, request, around, settings);
+            let mut thread = plan.start(bridge, params, key.known.as_deref()).await?;
             key.note(&thread.cache_key);
-            bridge.websockets.watch(&mut thread, &launch, settings);
-            let mut conversation = Conversation::new(thread, grounds);
+            bridge.websockets.watch(&mut thread, launch, settings);
+            let mut conversation = Conversation::new(thread, grounds.clone());
             let restored =
                 (!around.drops_reasoning).then(|| verbatim::restore(&request.messages, &login));
             let messages = restored.as_ref().unwrap_or(&request.messages);
-            let mut whole = Unseen::of(messages, &model, 0).unwrap_or_default();
-            whole.items.insert(0, note(OPENING.into()));
-            notes = open(&mut conversation.transcript, around, &access);
+            let whole = Unseen::by_a_new_thread(messages, model);
+            notes = open(&mut conversation.transcript, around, access);
             let has_old_terms = messages.iter().any(|it| matches!(it, Message::Verbatim { .. }));
             notes.extend(
                 (has_old_terms && access.sandbox == Sandbox::ReadOnly)
@@ -163,7 +108,8 @@ pub async fn begin(
         notes.iter().try_fold(recording, |it, note| it.with(json!(note)));
     items.extend(notes);
     translation::inject(&conversation.thread, items, call).await?;
-    let options = bridge.turn_options(request, &model, &config.preferences, settings)?;
+    let options = bridge.turn_options(request, model, &config.preferences, settings)?;
+    let ThreadPlan { launch, model, config, access, .. } = plan;
     let params = StartTurn {
         input: input_of(input, call).await?,
         model: Some(model.id),
@@ -182,15 +128,21 @@ pub async fn begin(
 
 /// What a thread lacks of DSH's history.
 #[derive(Default)]
-struct Unseen {
-    items: Vec<Item>,
+pub struct Unseen {
+    pub items: Vec<Item>,
     /// The user's latest messages.
-    input: Vec<Item>,
+    pub input: Vec<Item>,
     /// With those that the thread holds.
     image_bytes: u64,
 }
 
 impl Unseen {
+    pub fn by_a_new_thread(messages: &[Message], model: &Model) -> Self {
+        let mut whole = Self::of(messages, model, 0).unwrap_or_default();
+        whole.items.insert(0, note(OPENING.into()));
+        whole
+    }
+
     /// `None` if the images would not fit beside the `held` bytes.
     fn of(messages: &[Message], model: &Model, held: u64) -> Option<Self> {
         let (_, mut items) = History::new(messages, model.accepts_images, false);
@@ -250,59 +202,16 @@ fn start_of_input(messages: &[Message]) -> usize {
     messages.len() - fitting.count()
 }
 
-fn thread_params(
-    config: &UserConfig,
-    grounds: &Grounds,
-    model: &str,
-    request: &StepRequest,
-    around: &Surroundings,
-) -> StartThread {
-    let mut params = StartThread {
-        dynamic_tools: recipe::dynamic_tools(Toolbox::new(&request.tools).specs(), config),
-        config: grounds.config.clone(),
-        // This parameter replaces the user's own instructions.
-        developer_instructions: format!("{}\n\n{INSTRUCTION}", config.instructions)
-            .trim_start()
-            .into(),
-        ..StartThread::new(model, &grounds.cwd, ApprovalPolicy::OnRequest)
-    };
-    // Started with more than read access, Codex marks the project as trusted in the user's
-    // config.toml and starts the project's MCP servers. Each turn brings its own permissions.
-    if !grounds.denied_reads.is_null() {
-        // `sandbox` would discard the user's profile, and with it the files that they have hidden.
-        (params.sandbox, params.permissions) = (None, Some(READ_ONLY_PROFILE));
-        params.config["permissions"][READ_ONLY_PROFILE] =
-            json!({"extends": ":read-only", "filesystem": grounds.denied_reads});
-    }
-    // From inside a script, a tool that waits for the user would have the model poll for it.
-    params.config["features.code_mode.direct_only_tool_namespaces"] = json!([recipe::NAMESPACE]);
-    // With an override file, Codex reads that in place of `AGENTS.md`.
-    if around.has_project_instructions && !grounds.cwd.join("AGENTS.override.md").exists() {
-        params.config["project_doc_max_bytes"] = 0.into();
-    }
-    params
-}
-
 async fn require_leave_for_rules(grounds: &Grounds, can_ask: bool, call: &Call) -> Result<()> {
     let approval = Approval {
         kind: "rules",
-        subjects: rule_files(grounds),
+        subjects: grounds.rule_files(),
         cwd: None,
         reason: None,
         is_shown_by_its_record: false,
     };
     match can_ask && approval.is_given(None, call).await {
         true => Ok(()),
-        false => Err(refusal_of_rules(grounds)),
+        false => Err(grounds.refusal_of_rules()),
     }
-}
-
-fn refusal_of_rules(grounds: &Grounds) -> Error {
-    Error::AllowRules {
-        files: rule_files(grounds).iter().map(|file| format!("`{file}`")).collect(),
-    }
-}
-
-fn rule_files(grounds: &Grounds) -> Vec<String> {
-    grounds.allow_rules.iter().map(|file| file.display().to_string()).collect()
 }

@@ -58,6 +58,10 @@ impl Recording {
     pub fn with(mut self, mut item: Value) -> Option<Self> {
         item.as_object_mut()?.shift_remove("internal_chat_message_metadata_passthrough");
         let kind = item["type"].as_str()?;
+        // A change of effort. A rebuilt thread begins at the new one.
+        if kind == "configuration_update" {
+            return Some(self);
+        }
         let is_history = ["message", "reasoning"].contains(&kind)
             || kind.ends_with("_call")
             || kind.ends_with("_output");

@@ -207,6 +207,7 @@ impl Attempt<'_> {
     fn spec(&self, request: &StepRequest) -> ThreadSpec {
         ThreadSpec {
             model: request.model.clone(),
+            effort: self.options.effort.clone(),
             instructions: request.system.clone(),
             tools: self.task.toolbox.specs(),
             ability: None,

@@ -119,6 +119,7 @@ async fn one_turn(
     };
     let spec = ThreadSpec {
         model: model.into(),
+        effort: None,
         instructions: String::new(),
         tools: Vec::from_iter(ability.is_none().then_some(tool)),
         ability,

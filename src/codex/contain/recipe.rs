@@ -71,6 +71,7 @@ const MANAGED_SOURCES: [&str; 6] = [
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ThreadSpec {
     pub model: String,
+    pub effort: Option<String>,
     pub instructions: String,
     pub tools: Vec<ToolSpec>,
     /// For a side thread.
@@ -180,6 +181,7 @@ pub fn thread_params(spec: &ThreadSpec, config: &UserConfig, cwd: &Path) -> Star
         ..StartThread::new(&spec.model, cwd, ApprovalPolicy::Never)
     };
     turn_off_mcp_servers(&mut params.config, config);
+    params.begin_at(spec.effort.as_deref());
     match spec.ability {
         Some(Ability::Search) => {
             params.config["web_search"] = config.search_mode().unwrap_or("disabled").into();

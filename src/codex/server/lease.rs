@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use serde::Serialize;
 use serde_json::json;
 use tokio::sync::{OnceCell, broadcast};
 
@@ -133,8 +132,8 @@ impl Lease {
         self.0.pipes.stop().await;
     }
 
-    pub(super) fn send(&self, message: &impl Serialize) {
-        self.0.pipes.send(message);
+    pub(super) fn pipes(&self) -> &Connection {
+        &self.0.pipes
     }
 
     pub(super) fn router(&self) -> &Router {

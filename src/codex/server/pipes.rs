@@ -1,10 +1,10 @@
 //! The life of one app-server process: its three pipes and its end.
 
-use backon::{ExponentialBuilder, Retryable};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use backon::{ExponentialBuilder, Retryable};
 use serde::Serialize;
 use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
@@ -14,7 +14,8 @@ use tokio::time::timeout;
 use super::launch::{Launch, feature_off};
 use super::messages::events::unreadable;
 use super::messages::requests::Request;
-use super::router::{FRAME_LIMIT, Router};
+use super::messages::turn::{CancelSample, Sample, ThreadSampleResponse};
+use super::router::{ExpectedReply, FRAME_LIMIT, Router};
 use crate::error::{Error, Result};
 use crate::sys::process::{Pipes, Tie};
 use crate::sys::{lines, process};
@@ -61,18 +62,34 @@ impl Connection {
             .with_max_delay(Duration::from_secs(5))
             .with_jitter();
         let is_busy = |error: &Error| matches!(error, Error::CodexRefused { said } if said.contains("Server overloaded"));
-        (|| self.request_once(&request, timeout)).retry(backoff).when(is_busy).await
+        let once = || async { Self::reply_to::<R>(self.ask(&request)?, timeout).await };
+        once.retry(backoff).when(is_busy).await
     }
 
-    async fn request_once<R: Request>(&self, params: &R, limit: Duration) -> Result<R::Reply> {
+    /// A sample outlives its thread, so one that nobody waits for any more is cancelled.
+    pub async fn sample(&self, sample: Sample, limit: Duration) -> Result<ThreadSampleResponse> {
+        let reply = self.ask(&sample)?;
+        let cancel = CancelSample { request_id: reply.id };
+        let _cancels = scopeguard::guard(cancel, |cancel| drop(self.ask(&cancel)));
+        Self::reply_to::<Sample>(reply, limit).await
+    }
+
+    fn ask<R: Request>(&self, params: &R) -> Result<ExpectedReply<'_>> {
         #[derive(Serialize)]
         struct Frame<P> {
             id: u64,
             method: &'static str,
             params: P,
         }
-        let mut reply = self.router.expect_reply()?;
+        let reply = self.router.expect_reply()?;
         self.send(&Frame { id: reply.id, method: R::METHOD, params });
+        Ok(reply)
+    }
+
+    async fn reply_to<R: Request>(
+        mut reply: ExpectedReply<'_>,
+        limit: Duration,
+    ) -> Result<R::Reply> {
         let late = |_| Error::CodexTimedOut { request: R::METHOD.into() };
         let json = timeout(limit, reply.receive()).await.map_err(late)??;
         serde_json::from_str(json.get()).map_err(|error| unreadable(R::METHOD, &error))

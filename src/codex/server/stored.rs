@@ -24,7 +24,9 @@ use crate::store::paths::Store;
 /// The first pinned Codex that can revert a thread.
 const FIRST_VERSION: semver::Version = semver::Version::new(0, 177, 4);
 const EXIT_PATIENCE: Duration = Duration::from_secs(2);
-const EMPTY_TURN: &str = "empty";
+/// Two empty turns are written: Codex reverts only to a turn, and samples only after one.
+const REVERTED_TURN: &str = "reverted";
+pub const KEPT_TURN: &str = "kept";
 
 /// Each claim holds a receiver.
 static CLAIMS: LazyLock<watch::Sender<()>> = LazyLock::new(Default::default);
@@ -81,7 +83,7 @@ pub async fn give_key(server: &Lease, thread: &str, path: &Path, key: &str) -> R
     let rewritten = with_key(&fs::read_to_string(path)?, thread, key)
         .ok_or_else(|| Error::internal("the thread's file has an unknown format"))?;
     fs::OpenOptions::new().write(true).open(path)?.write_all(rewritten.as_bytes())?;
-    let revert = RevertThread { thread_id: thread.into(), before_turn_id: EMPTY_TURN };
+    let revert = RevertThread { thread_id: thread.into(), before_turn_id: REVERTED_TURN };
     server.request(revert).await.map(drop)
 }
 
@@ -92,16 +94,24 @@ fn with_key(file: &str, thread: &str, key: &str) -> Option<String> {
         // `codex resume`, Codex's app and its memories pass over the threads of other programs.
         (r#""source":"vscode""#.into(), r#""source":"mcp"   "#.into()),
     ];
-    let edited = edits.iter().try_fold(file.to_owned(), |text, (old, new)| {
+    let mut edited = edits.iter().try_fold(file.to_owned(), |text, (old, new)| {
         (text.contains(old) && old.len() == new.len()).then(|| text.replacen(old, new, 1))
     })?;
-    let turn = json!({
-        "timestamp": Timestamp::now().to_string(),
-        "ordinal": file.lines().count(),
-        "type": "event_msg",
-        "payload": {"type": "task_started", "turn_id": EMPTY_TURN},
-    });
-    Some(format!("{edited}{turn}\n"))
+    let events = [
+        ("task_started", KEPT_TURN),
+        ("task_complete", KEPT_TURN),
+        ("task_started", REVERTED_TURN),
+    ];
+    for (ordinal, (kind, turn)) in (file.lines().count()..).zip(events) {
+        let event = json!({
+            "timestamp": Timestamp::now().to_string(),
+            "ordinal": ordinal,
+            "type": "event_msg",
+            "payload": {"type": kind, "turn_id": turn},
+        });
+        edited += &format!("{event}\n");
+    }
+    Some(edited)
 }
 
 pub fn are_any_claimed(store: &Store) -> bool {

@@ -1,5 +1,7 @@
 //! One Codex thread. Dropping it interrupts its turn and unloads it.
 
+use std::time::Duration;
+
 use serde::Serialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -10,8 +12,8 @@ use tracing::warn;
 use super::lease::Lease;
 use super::messages::events::{Answer, Event, RequestId, Undecoded};
 use super::messages::turn::{
-    EndCommands, InjectItems, Input, Interrupt, StartThread, StartTurn, StartedThread, Steer,
-    TurnStartResponse, Unsubscribe,
+    EndCommands, InjectItems, Input, Interrupt, Sample, StartThread, StartTurn, StartedThread,
+    Steer, ThreadSampleResponse, TurnStartResponse, Unsubscribe,
 };
 use super::router;
 use super::stored::{self, Claim};
@@ -153,6 +155,16 @@ impl Thread {
         self.turn.settle().await
     }
 
+    /// For a thread that has taken over a key, and has had no turn since.
+    pub async fn sample(&self, prompt: &str, limit: Duration) -> Result<ThreadSampleResponse> {
+        let sample = Sample {
+            thread_id: self.id.clone(),
+            expected_turn_id: stored::KEPT_TURN,
+            prompt: prompt.into(),
+        };
+        self.server.pipes().sample(sample, limit).await
+    }
+
     /// Adds input to the running turn. Returns false if that is over.
     pub async fn steer(&self, input: &[Input]) -> bool {
         let Turn::Running(turn) = &self.turn else { return false };
@@ -211,11 +223,11 @@ impl Thread {
             id: &'a RequestId,
             result: Answer,
         }
-        self.server.send(&Frame { id: request, result });
+        self.server.pipes().send(&Frame { id: request, result });
     }
 
     pub fn decline(&self, request: &RequestId) {
-        self.server.send(&router::refusal(request));
+        self.server.pipes().send(&router::refusal(request));
     }
 }
 

@@ -25,9 +25,11 @@ const REMEMBERED_CONVERSATIONS = 1024
  * @param {Context} ctx
  * @param {Host} host
  * @param {(request: LlmRequest) => RouteCall} describe Says how the route runs a chat step.
+ * @param {(request: LlmRequest) => RouteCall | undefined} [describeAside] The same for a title, a
+ *   compaction and the like, which otherwise get a contained thread of their own.
  * @returns {(request: LlmRequest) => AsyncIterable<any>}
  */
-export function createStream(ctx, { sidecar, locale, fast }, describe) {
+export function createStream(ctx, { sidecar, locale, fast }, describe, describeAside) {
   const conversations = new Conversations(REMEMBERED_CONVERSATIONS)
   /** @type {import('./messages.js').Locate} */
   const locate = (image) => imagePath(ctx, image)
@@ -41,12 +43,11 @@ export function createStream(ctx, { sidecar, locale, fast }, describe) {
   /** @param {LlmRequest} request */
   function send(request) {
     const { signal } = request
-    // Titles, compaction and the like get a contained thread of their own.
     const isChat = request.purpose === undefined
     /** @type {RouteCall} */
     const route = isChat
       ? describe(request)
-      : { method: 'session.step', params: aside(ctx, request) }
+      : (describeAside?.(request) ?? { method: 'session.step', params: {} })
     const conversation = isChat ? request.sessionId : undefined
     const { system, messages: all } = splitSystem(request)
     const messages = route.isForCodex ? all.filter(route.isForCodex) : all
@@ -62,6 +63,7 @@ export function createStream(ctx, { sidecar, locale, fast }, describe) {
       tools: [],
       after,
       messages: forSidecar(fresh, locate),
+      ...(!isChat && aside(ctx, request)),
       ...route.params,
     }
     /** @type {Answers} */
@@ -109,12 +111,17 @@ export function createStream(ctx, { sidecar, locale, fast }, describe) {
  * @param {LlmRequest} request
  */
 function aside(ctx, { purpose, sessionId, tools = [], provider, model }) {
-  // It repeats DSH's prompt and tools, which the backend has in its cache if the chat had them.
-  if (purpose === 'compaction')
-    return { summarizes: sessionId, tools: provider === 'codex-relay' ? [] : tools }
-  const own = ctx.get('agents')?.get(sessionId)?.session.requestHeader?.()?.config.model
+  const chat = ctx.get('agents')?.get(sessionId)?.session.requestHeader?.()?.config
+  const isChatModel = (chat?.model ?? model) === model
   // A model that the user has named for titles is not replaced.
-  return { isSmallJob: purpose === 'session-title' && (own ?? model) === model }
+  if (purpose !== 'compaction') return { isSmallJob: purpose === 'session-title' && isChatModel }
+  // The backend has the chat in its cache, with the chat's tools and under its effort.
+  const effort = isChatModel && chat?.reasoningEffort
+  return {
+    summarizes: sessionId,
+    tools: provider === 'codex-relay' ? [] : tools,
+    ...(effort && { effort }),
+  }
 }
 
 /**

@@ -11,8 +11,9 @@ use super::config::{
     HooksListResponse, ListFeatures, ListHooks, ReadConfig, ReadRequirements,
 };
 use super::turn::{
-    DeleteThread, EndCommands, InjectItems, Interrupt, NameThread, RevertThread, SandboxPolicy,
-    StartThread, StartTurn, Steer, ThreadStartResponse, TurnStartResponse, Unsubscribe,
+    CancelSample, DeleteThread, EndCommands, InjectItems, Interrupt, NameThread, RevertThread,
+    Sample, SandboxPolicy, StartThread, StartTurn, Steer, ThreadSampleResponse,
+    ThreadStartResponse, TurnStartResponse, Unsubscribe,
 };
 pub trait Request: Serialize + Send + Sync {
     const METHOD: &str;
@@ -53,6 +54,8 @@ requests! {
     "thread/backgroundTerminals/clean": EndCommands => Ignored,
     "thread/name/set": NameThread => Ignored,
     "thread/revert": RevertThread => Ignored,
+    "thread/sample": Sample => ThreadSampleResponse,
+    "thread/sample/cancel": CancelSample => Ignored,
     "thread/delete": DeleteThread => Ignored,
     "thread/unsubscribe": Unsubscribe => Ignored,
     "turn/start": StartTurn => TurnStartResponse,

@@ -28,13 +28,14 @@ const ANSWERS: [(usize, &str); 6] = [
 ];
 
 /// What the older pin does not have. We use each only if it is there.
-const LACKING_IN_0_147: [&str; 13] = [
+const LACKING_IN_0_147: [&str; 16] = [
     "AccountSessionsResponse is missing",
     "ConfigRequirementsReadResponse.requirements.allowedModelProviders is missing",
     "ConfigRequirementsReadResponse.requirements.modelProvider is missing",
     "GetAccountRateLimitsResponse.ordinaryUsageAllowed is missing",
     "GetAccountRateLimitsResponse.rateLimits.individualLimit.unit is missing",
     "GetAccountRateLimitsResponse.rateLimits.normalModelSlug is missing",
+    "ThreadSampleResponse is missing",
     "account/rateLimits/updated.rateLimits.individualLimit.unit is missing",
     "account/rateLimits/updated.rateLimits.normalModelSlug is missing",
     "accountSession/list is missing",
@@ -42,6 +43,8 @@ const LACKING_IN_0_147: [&str; 13] = [
     "item/started.item:agentMessage.questions is missing",
     "rawResponseItem/completed.item:additional_tools is missing",
     "thread/revert is missing",
+    "thread/sample is missing",
+    "thread/sample/cancel is missing",
 ];
 
 #[test]

@@ -55,6 +55,14 @@ impl StartThread {
             config: Value::Null,
         }
     }
+
+    /// For a turn at another effort than the thread's, Codex adds an item to the history. DSH's log
+    /// lacks that item, so a rebuilt thread would miss the cache from there on.
+    pub fn begin_at(&mut self, effort: Option<&str>) {
+        if let Some(effort) = effort {
+            self.config["model_reasoning_effort"] = effort.into();
+        }
+    }
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -237,6 +245,34 @@ pub struct RevertThread {
 #[serde(rename_all = "camelCase")]
 pub struct DeleteThread {
     pub thread_id: String,
+}
+
+/// One response to `prompt`, on a fork of a stored thread. No tool is run.
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Sample {
+    pub thread_id: String,
+    pub expected_turn_id: &'static str,
+    pub prompt: String,
+}
+
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct ThreadSampleResponse {
+    /// None if the model called a tool.
+    pub text: Option<String>,
+    pub input_tokens: Option<u64>,
+    pub cached_input_tokens: Option<u64>,
+    pub output_tokens: Option<u64>,
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct CancelSample {
+    pub request_id: u64,
 }
 
 /// What is fixed for one Codex turn, which may span many DSH steps.

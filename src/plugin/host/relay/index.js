@@ -43,36 +43,57 @@ export async function relayRoute(ctx, host) {
   let sidecarsLost = 0
   sidecar.on('lost', () => sidecarsLost++)
 
-  const step = createStream(ctx, host, (request) => {
+  /**
+   * What every thread of a conversation begins with.
+   * @param {Agent} agent
+   * @param {LlmRequest} request
+   */
+  function briefing(agent, { messages }) {
+    const tools = agent.ctx.get('tools')
+    const lent = LENT_TOOLS.flatMap((name) => tools?.get(name, agent) ?? [])
+    return {
+      tools: lent.map(({ name, description, parameters }) => ({ name, description, parameters })),
+      relay: {
+        ...surroundings(ctx, agent.session),
+        cards: Boolean(tools),
+        hasProjectInstructions: hasProjectInstructions(messages),
+      },
+    }
+  }
+
+  /** @param {LlmRequest} request */
+  function describeStep(request) {
     const agent = agentOf(request)
     const turn = agent && turns.get(agent.session)
     // With no session there is no folder and no permission to follow, so Codex gets no tools.
     if (!agent || !turn) return { method: 'session.step', params: {} }
     const { session } = agent
-    const { messages } = request
-    const tools = agent.ctx.get('tools')
-    const lent = LENT_TOOLS.flatMap((name) => tools?.get(name, agent) ?? [])
+    const { tools, relay: lasting } = briefing(agent, request)
     const relay = {
-      ...surroundings(ctx, session),
-      cards: Boolean(tools),
+      ...lasting,
       continues: turn.continues,
-      hasProjectInstructions: hasProjectInstructions(messages),
-      leftRunning: leftRunning(messages) ?? running.get(session) ?? [],
+      leftRunning: leftRunning(request.messages) ?? running.get(session) ?? [],
       caution: ctx.get('sandboxPolicy') ? null : say(turn.language, 'no-sandbox-service'),
       rewritten: compacted.delete(session),
     }
     return {
       method: 'relay.step',
-      params: {
-        system: '',
-        tools: lent.map(({ name, description, parameters }) => ({ name, description, parameters })),
-        relay,
-      },
+      params: { system: '', tools, relay },
       answers: asking(ctx, agent, turn, request.signal),
       isForCodex,
       isCompacted: relay.rewritten,
     }
-  })
+  }
+
+  /** @param {LlmRequest} request */
+  function describeSummary(request) {
+    const agent = request.purpose === 'compaction' && ctx.get('agents')?.get(request.sessionId)
+    const chat = agent ? agent.session.requestHeader?.()?.config : undefined
+    const isCached = chat?.provider === RELAY_PROVIDER && chat.model === request.model
+    if (isCached) return { method: 'relay.summary', params: briefing(agent, request), isForCodex }
+  }
+
+  const step = createStream(ctx, host, describeStep, describeSummary)
 
   /** @param {LlmRequest} request */
   async function* stream(request) {
