@@ -86,7 +86,8 @@ fn at(path: &Path) -> Result<Dsh> {
 }
 
 fn not_found(needs_app: bool) -> Error {
-    if needs_app && cfg!(target_os = "linux") {
+    let lookalike = places::usual(app::UNRELATED_NAME).into_iter().find(|it| app::is_unrelated(it));
+    if needs_app && lookalike.is_none() && cfg!(target_os = "linux") {
         return Error::NoAppForLinux;
     }
     let folders = places::usual(app::NAME).into_iter().filter(|_| !cfg!(target_os = "linux"));
@@ -97,7 +98,6 @@ fn not_found(needs_app: bool) -> Error {
         .chain([Text::verbatim("PATH")])
         .chain((!needs_app).then(|| text!("places-standalone")))
         .collect();
-    let lookalike = places::usual(app::UNRELATED_NAME).into_iter().find(|it| app::is_unrelated(it));
     let unrelated = lookalike.map_or(Text::verbatim(""), |path| {
         text!("next-sentence", sentence = Error::UnrelatedApp { path: path.into() })
     });

@@ -1,8 +1,9 @@
 // Our own share: of a chunk, of a step, of memory and of DSH's boot.
+import { readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { startRuntime } from '../support/runtime.mjs'
 import { createWorld } from '../support/world.mjs'
-import { median, printTable, quantile, residentMegabytes, round } from './figures.mjs'
+import { median, printTable, quantile, residentMegabytes, round, sum } from './figures.mjs'
 import { script } from './workload.mjs'
 
 const BOOTS = Number(process.env.ROUNDS ?? 5) * 4 + 1
@@ -11,10 +12,12 @@ const world = await createWorld({ script })
 world.model.keepsRequests = false
 
 /** Milliseconds until DSH's web host prints its address, which it does once every plugin is up. */
-async function boot(rows) {
+async function boot(rows, env) {
   const patch = world.write(`${world.dir}/boot.yml`, JSON.stringify(rows))
   const start = performance.now()
-  const dsh = world.startDsh(['--profile', 'web', '--patch', patch, '--no-open', '--port', '0'])
+  const dsh = world.startDsh(['--profile', 'web', '--patch', patch, '--no-open', '--port', '0'], {
+    env,
+  })
   await new Promise((resolve) =>
     dsh.child.stdout.on('data', (text) => text.includes('http://') && resolve()),
   )
@@ -22,6 +25,22 @@ async function boot(rows) {
   dsh.child.kill()
   await dsh.done
   return took
+}
+
+/** Milliseconds of a boot that Node's profiler finds in the plugin, and in starting the sidecar. */
+async function profiledBoot() {
+  await boot([], {
+    NODE_OPTIONS: `--cpu-prof --cpu-prof-dir=${world.dir} --cpu-prof-name=boot --cpu-prof-interval=200`,
+  })
+  const { nodes, samples, timeDeltas } = JSON.parse(readFileSync(`${world.dir}/boot`, 'utf8'))
+  const byId = new Map(nodes.map((node) => [node.id, node]))
+  function timeUnder(isWanted) {
+    const under = new Set(nodes.filter(({ callFrame }) => isWanted(callFrame)).map(({ id }) => id))
+    for (const id of under) byId.get(id).children?.forEach((child) => under.add(child))
+    return sum(timeDeltas.filter((_, at) => under.has(samples[at]))) / 1000
+  }
+  const isOurs = ({ url }) => url.includes('/dsh-codex-setup/')
+  return [timeUnder(isOurs), timeUnder((frame) => isOurs(frame) && frame.functionName === '#start')]
 }
 
 try {
@@ -50,6 +69,9 @@ try {
     without.push(await boot([{ id: 'dsh-codex', disabled: true }]))
     slowdowns.push((await boot([])) - without.at(-1))
   }
+  const profiles = []
+  while (profiles.length < 5) profiles.push(await profiledBoot())
+  const [inPlugin, forking] = [0, 1].map((at) => round(median(profiles.map((it) => it[at]))))
   const growth = (long.sidecar + long.dsh) / (short.sidecar + short.dsh)
   printTable(
     ['Measure', 'Ours', 'Target'],
@@ -61,6 +83,11 @@ try {
       [
         "Added to DSH's boot",
         `${round(median(slowdowns))} ms of ${round(median(without))} (quartiles ${[0.25, 0.75].map((share) => round(quantile(slowdowns, share))).join(' to ')})`,
+        'at most 15 ms',
+      ],
+      [
+        "The plugin's part of a boot, by Node's profiler",
+        `${inPlugin} ms (starting the sidecar ${forking})`,
         'at most 15 ms',
       ],
     ],

@@ -43,6 +43,7 @@ for (const [layout, { folder, options }] of Object.entries(layouts)) {
       location: app.root,
       version: dshVersion,
       appExecutable: app.executable,
+      lacksHomeVariable: false,
     })
     assert.equal(desktop.manifest().name, 'dsh-profile-desktop')
     assert.deepEqual(desktop.bundles(), [...template, ours])
@@ -82,8 +83,8 @@ test('without a usable App it exits 3, saying where it looked and what to do', a
     assert.match(stderr, pattern)
     assert.match(stderr, /\nhint: /)
   }
-  await refused([], /no `dsh` command and no App; looked in `\/Applications\/DeepSeek Harness.app`/)
-  await refused(['--profile', 'Desktop'], /found no DeepSeek Harness App/, { PATH: hostBin })
+  await refused([], /no `dsh` command and no App; looked in PATH, the cache of `npx`, and [^/]*\n/)
+  await refused(['--profile', 'Desktop'], /App, which was not found/, { PATH: hostBin })
   await refused(['--profile', 'desktop', '--dsh', join(hostBin, 'dsh')], /only the App may/)
   await refused(['--dsh', join(world.home, 'none')], /does not exist/)
   await refused(['--dsh', world.home], /neither/)
