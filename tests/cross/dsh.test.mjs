@@ -4,10 +4,12 @@ import { randomBytes } from 'node:crypto'
 import { after, before, test } from 'node:test'
 import { codexVersions } from '../support/fixtures.mjs'
 import { call, say } from '../support/model.mjs'
+import { packRelease, publish } from '../support/packages.mjs'
 import { succeeded } from '../support/processes.mjs'
 import { runAndRepeat } from '../support/round-trip.mjs'
 import { defaultModel } from '../support/world.mjs'
-import { createWindows } from './wine.mjs'
+import { version } from './release.mjs'
+import { createWindows, windowsExecutable } from './wine.mjs'
 
 const project = 'C:\\My work\\项目'
 let windows, dsh
@@ -68,4 +70,16 @@ test("on Codex (native), it answers with what a command printed in Codex's sandb
   windows.model.script = runAndRepeat('type value.txt', { shell: 'cmd.exe' })
   const { stdout, value } = await ask('codex-relay')
   assert.ok(stdout.includes(`The command printed: ${value}`), stdout)
+})
+
+test('added by name, the plugin fetches Codex and answers', async () => {
+  succeeded(await windows.setup(['remove', '--all', '--purge']))
+  for (const tarball of packRelease(windows, windowsExecutable, version, 'win32-x64'))
+    publish(windows, tarball)
+  succeeded(await windows.run(dsh, ['plugin', '--profile', 'headless', 'add', 'dsh-codex-setup']))
+  windows.model.script = () => say('Hello by name')
+  assert.match((await ask('codex-local')).stdout, /Hello by name/)
+  const { stdout } = succeeded(await windows.setup(['status', '--json', '--profile', 'headless']))
+  const [{ state, byName }] = JSON.parse(stdout).profiles
+  assert.deepEqual([state, byName], ['installed', true])
 })

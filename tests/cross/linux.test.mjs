@@ -1,5 +1,6 @@
 // The Linux tarball, install.sh, and what keeps a test build from passing for a release.
 import assert from 'node:assert/strict'
+import { hash } from 'node:crypto'
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { after, before, test } from 'node:test'
@@ -50,6 +51,25 @@ test('install.sh passes on arguments and the exit code, and runs nothing that di
     const { code, stdout } = await pipeToShell('--version')
     assert.deepEqual([code, stdout], [5, ''])
   })
+})
+
+test("the cask for Homebrew has the hash of the release's app", async () => {
+  const folder = join(world.dir, 'with-app')
+  const zip = `dsh-codex-setup-${version}-macos.app.zip`
+  world.write(join(folder, zip), 'an app')
+  const args = [
+    '--test-keys',
+    '--out',
+    folder,
+    '--with',
+    `${platform}=${executable}`,
+    'linux',
+    'index',
+  ]
+  succeeded(await dist('release', args))
+  const cask = fs.readFileSync(join(folder, 'homebrew', 'dsh-codex-setup.rb'), 'utf8')
+  assert.doesNotMatch(cask, /@[A-Z]/)
+  assert.match(cask, new RegExp(`version "${version}"\\s+sha256 "${hash('sha256', 'an app')}"`))
 })
 
 test('verify notices a changed file and one that is not listed', async () => {

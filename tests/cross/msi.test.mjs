@@ -1,6 +1,7 @@
 // The signed MSI under Wine, from its release to its removal.
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
+import { hash } from 'node:crypto'
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { after, before, test } from 'node:test'
@@ -44,10 +45,28 @@ test('verify passes the signatures, and fails a changed MSI whose checksum was c
   const { stdout } = succeeded(await dist('verify', ['--test-keys', out]))
   assert.match(stdout, /\.exe is signed[^]*\.msi is signed/)
   await whileDamaged(msi, async () => {
-    const files = fs.readdirSync(out).filter((name) => name !== 'SHA256SUMS')
+    const files = fs.readFileSync(join(out, 'SHA256SUMS'), 'utf8').match(/(?<= {2}).+/g)
     fs.writeFileSync(join(out, 'SHA256SUMS'), execFileSync('sha256sum', files, { cwd: out }))
     assert.match((await dist('verify', ['--test-keys', out])).stderr, /not true: .*\.msi is signed/)
   })
+})
+
+test('the manifest for winget names the signed executable, and so does the package for npm', () => {
+  const name = `dsh-codex-setup-${version}-win32-x64.exe`
+  const signed = fs.readFileSync(join(out, name))
+  const manifests = fs
+    .readdirSync(join(out, 'winget'))
+    .map((it) => fs.readFileSync(join(out, 'winget', it), 'utf8'))
+  assert.doesNotMatch(manifests.join(), /@[A-Z]/)
+  assert.match(
+    manifests.join(),
+    new RegExp(`/${name}\\s+InstallerSha256: ${hash('sha256', signed)}`),
+  )
+  const tarball = join(out, 'npm', `dsh-codex-setup-win32-x64-${version}.tgz`)
+  const packed = execFileSync('tar', ['xzOf', tarball, 'package/dsh-codex-setup.exe'], {
+    maxBuffer: 2 ** 28,
+  })
+  assert.ok(packed.equals(signed))
 })
 
 test('the tables hold what real Windows needs and Wine does not check', () => {

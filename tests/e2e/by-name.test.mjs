@@ -5,9 +5,9 @@ import fs from 'node:fs'
 import { join } from 'node:path'
 import { after, test } from 'node:test'
 import { openPage, send, shoot, skipWelcome, startBrowser } from '../support/browser.mjs'
-import { codexTarball, executable, platform, root } from '../support/fixtures.mjs'
+import { codexTarball, executable, platform } from '../support/fixtures.mjs'
 import { say } from '../support/model.mjs'
-import { publish } from '../support/packages.mjs'
+import { packRelease, publish } from '../support/packages.mjs'
 import { run, succeeded, until } from '../support/processes.mjs'
 import { ours, profileOf, report } from '../support/setup.mjs'
 import { startWeb } from '../support/web.mjs'
@@ -17,14 +17,7 @@ const version = execFileSync(executable, ['--version'], { encoding: 'utf8' }).tr
 const shelf = await createWorld()
 after(() => shelf.close())
 
-/** Gives the tarballs of a release that has this machine's executable, the plugin's first. */
-function pack(as) {
-  const out = fs.mkdtempSync(join(shelf.dir, 'out-'))
-  fs.copyFileSync(executable, join(out, `${ours}-${as}-${platform}`))
-  execFileSync(join(root, 'dist', 'make-npm'), [out, as], { timeout: 120_000 })
-  return [ours, `${ours}-${platform}`].map((name) => join(out, 'npm', `${name}-${as}.tgz`))
-}
-const packages = pack(version)
+const packages = packRelease(shelf, executable, version)
 
 async function worldWith(t, tarballs = packages) {
   const world = await createWorld({ script: () => say('Hello by name') })
@@ -118,7 +111,7 @@ test('a policy chooses the Codex that is fetched, and binds its settings', async
 })
 
 test('an upgrade comes through the registry, and one that cannot leaves all as it was', async (t) => {
-  const world = await worldWith(t, pack('0.0.1'))
+  const world = await worldWith(t, packRelease(shelf, executable, '0.0.1'))
   const profile = profileOf(world, 'headless')
   succeeded(await profile.plugin(['add', ours]))
   await world.seedCodex()

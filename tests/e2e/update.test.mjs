@@ -13,6 +13,7 @@ import {
 } from '../support/fixtures.mjs'
 import { call, say } from '../support/model.mjs'
 import { startWithMachineCopy, withoutMounts } from '../support/mounts.mjs'
+import { packRelease, publish as publishPackage } from '../support/packages.mjs'
 import { run, start, succeeded, until } from '../support/processes.mjs'
 import { startProxy } from '../support/proxy.mjs'
 import {
@@ -350,4 +351,28 @@ test('after a rotation only the new key counts', async () => {
   assert.equal(await check(), 5)
   publish({ key: next })
   assert.equal(await check(), 100)
+})
+
+test('an install by name is updated through its registry', async (t) => {
+  const user = await createWorld({ script: () => say('Hello') })
+  t.after(() => user.close())
+  user.env.DSH_CODEX_UPDATE_URL = world.env.DSH_CODEX_UPDATE_URL
+  for (const tarball of packRelease(user, older, olderVersion)) publishPackage(user, tarball)
+  succeeded(await user.dsh(['plugin', '--profile', 'headless', 'add', 'dsh-codex-setup']))
+  await user.seedCodex()
+  user.patchDsh([defaultModel()])
+  const answer = async () =>
+    succeeded(await user.dsh(['--profile', 'headless', 'Hi'])).stdout.trim()
+  assert.equal(await answer(), 'Hello')
+
+  publish()
+  for (const tarball of packRelease(user, executable, currentVersion)) publishPackage(user, tarball)
+  const update = async (...args) => {
+    succeeded(
+      await run(join(user.store, 'bin', 'dsh-codex-setup'), ['update', ...args], { env: user.env }),
+    )
+    return readJson(user.dshHome, 'profiles/headless/package.json').dependencies['dsh-codex-setup']
+  }
+  assert.deepEqual([await update(), await answer()], [currentVersion, 'Hello'])
+  assert.equal(await update('--rollback'), olderVersion)
 })

@@ -1,9 +1,17 @@
-// Other people's plugins, served to the real pnpm by the loopback registry.
+// Plugins, ours and other people's, served to the real pnpm by the loopback registry.
 import { execFileSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from 'node:fs'
-import { join } from 'node:path'
-import { cache } from './fixtures.mjs'
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+} from 'node:fs'
+import { extname, join } from 'node:path'
+import { cache, platform, root } from './fixtures.mjs'
 
 /** Packs a plugin that does nothing, and gives the tarball's path. */
 export function packPlugin(world, name, { manifest, rows = [] } = {}) {
@@ -18,6 +26,14 @@ export function packPlugin(world, name, { manifest, rows = [] } = {}) {
   }
   execFileSync('tar', ['czf', 'plugin.tgz', 'package'], { cwd: folder })
   return join(folder, 'plugin.tgz')
+}
+
+/** Gives the npm tarballs of a release that has one executable, the plugin's first. */
+export function packRelease({ dir }, executable, version, builtFor = platform) {
+  const [out, name] = [mkdtempSync(join(dir, 'out-')), 'dsh-codex-setup']
+  copyFileSync(executable, join(out, `${name}-${version}-${builtFor}${extname(executable)}`))
+  execFileSync(join(root, 'dist', 'make-npm'), [out, version], { timeout: 120_000 })
+  return [name, `${name}-${builtFor}`].map((it) => join(out, 'npm', `${it}-${version}.tgz`))
 }
 
 /** A published package's tarball, fetched once with the developer's own npm settings. */
