@@ -285,6 +285,7 @@ status-quota =
        *[other] , resets { $resets }
     }
 status-account = Account, as of { $time }: { $who }
+usage-completions = `completions` takes { option-shell }
 usage-config = `config` takes `list`, `get KEY`, `set KEY VALUE` or `unset KEY`
 config-line =
     { $key } = { $value }{ $origin ->

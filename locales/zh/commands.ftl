@@ -281,6 +281,7 @@ status-quota =
        *[other] ，{ $resets } 重置
     }
 status-account = 账户（截至 { $time }）：{ $who }
+usage-completions = `completions` 后面应为 { option-shell }
 usage-config = `config` 后面应为 `list`、`get 键`、`set 键 值` 或 `unset 键`
 config-line =
     { $key } = { $value }{ $origin ->

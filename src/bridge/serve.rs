@@ -75,7 +75,7 @@ async fn read(
                         greeted
                             .account
                             .clone()
-                            .follow_quota(greeted.bridge.store.clone(), greeted.bridge.pool.news()),
+                            .follow_quota(greeted.bridge.clone(), greeted.bridge.pool.news()),
                     );
                     tasks.spawn(updates::watch(greeted.bridge.clone()));
                     tasks.spawn(head_start::at_boot(greeted.bridge.clone()));

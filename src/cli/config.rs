@@ -55,7 +55,7 @@ fn list(store: &Store, options: &Options) -> Result<()> {
         ("profile", row),
     ];
     let describe = |(key, value): (String, Value)| {
-        let origin = layers.iter().find(|(_, layer)| layer::is_locked(&key, layer));
+        let origin = layers.iter().find(|(_, layer)| layer::is_set_in(&key, layer));
         let is_hidden =
             !value.is_null() && PRIVATE.iter().any(|it| key.split('.').next() == Some(it));
         Setting {
@@ -87,7 +87,7 @@ fn change(store: &Store, key: &str, typed: Option<&str>, options: &Options) -> R
     if saved.pointer(&layer::pointer(key)).is_none() {
         require_known(key)?;
     }
-    if typed.is_some() && layer::is_locked(key, &Policy::of(store, None)?.settings) {
+    if typed.is_some() && layer::is_set_in(key, &Policy::of(store, None)?.settings) {
         return Err(Error::LockedByPolicy { key: key.into() });
     }
     let patch =

@@ -65,9 +65,7 @@ fn dispatch(command: Command, options: &Options) -> Result<Exit> {
         Command::Models => account::models(options),
         Command::Config(args) => config::run(&args, options),
         Command::Logs(args) => logs::run(&args, options),
-        Command::Completions(args) => {
-            Ok(completions::run(&args, usage::grammar(Language::of_user())))
-        }
+        Command::Completions(args) => completions::run(&args, usage::grammar(Language::of_user())),
         Command::Adopt(args) => adopt::run(&args, options),
         Command::Window(args) => window::run(&args, options),
         Command::Logon(args) => logon::run(&args, options),

@@ -67,12 +67,12 @@ pub fn pointer(key: &str) -> String {
     format!("/{}", key.replace('.', "/"))
 }
 
-/// A `null` in the policy fixes the default, also for all the keys below it.
-pub fn is_locked(key: &str, policy: &Layer) -> bool {
+/// A `null` counts: in the policy it fixes the default, also for all the keys below it.
+pub fn is_set_in(key: &str, layer: &Layer) -> bool {
     let (outer, rest) =
         key.split_once('.').map_or((key, None), |(outer, rest)| (outer, Some(rest)));
-    match (policy.get(outer), rest) {
-        (Some(Value::Object(table)), Some(rest)) => is_locked(rest, table),
+    match (layer.get(outer), rest) {
+        (Some(Value::Object(table)), Some(rest)) => is_set_in(rest, table),
         (fixed, _) => fixed.is_some(),
     }
 }

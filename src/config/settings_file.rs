@@ -33,7 +33,17 @@ pub fn save(store: &Store, patch: &Layer) -> Result<()> {
 pub fn preview(store: &Store, patch: &Layer) -> Result<Layer> {
     let mut layer = read(store)?;
     layer::merge(&mut layer, patch);
-    layer::validate(text!("origin-change"), &layer).map(|_| layer)
+    let entered = layer::validate(text!("origin-change"), &layer);
+    let origin = text!("origin-file", file = store.settings_file());
+    match entered {
+        // The fault was there before.
+        Err(Error::BadSetting { key, cause, .. })
+            if !layer::is_set_in(&key, patch) && !layer::is_valid(&read(store)?) =>
+        {
+            Err(Error::BadSetting { key, origin, cause })
+        }
+        entered => entered.map(|_| layer),
+    }
 }
 
 /// Touches only what differs, so that the user's comments and layout stay.

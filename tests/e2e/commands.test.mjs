@@ -4,10 +4,11 @@ import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, test } from 'node:test'
 import { startBackend } from '../support/backend.mjs'
+import { say } from '../support/model.mjs'
 import { run, succeeded, until } from '../support/processes.mjs'
 import { profileOf, report } from '../support/setup.mjs'
 import { startWeb } from '../support/web.mjs'
-import { createWorld } from '../support/world.mjs'
+import { createWorld, defaultModel } from '../support/world.mjs'
 
 const world = await createWorld()
 after(() => world.close())
@@ -70,19 +71,27 @@ test('`status` shows the account, the quota and the default model that a sidecar
   const web = await startWeb(world)
   const [{ id }] = await web.ask('models')
   await web.ask('account')
-  const { account, defaultModel } = await until('the note', async () => {
+  const { account, defaultModel: model } = await until('the note', async () => {
     const status = await report(world, ['status'])
     return status.account && status
   })
   await web.stop()
   assert.deepEqual(
-    [account.email, account.quota.map((it) => it.usedPercent), defaultModel],
+    [account.email, account.quota.map((it) => it.usedPercent), model],
     [backend.email, [28, 90], id],
   )
   assert.match(
     await printed('status'),
     /user@example\.com, ChatGPT Plus\n +5-hour limit: 72% left, resets .*\n +7-day limit: 10% left.*\nDefault model: gpt/,
   )
+
+  await world.install('headless')
+  world.patchDsh([defaultModel()])
+  world.model.script = () => say('Hello')
+  backend.windows[0].usedPercent = 55
+  succeeded(await world.dsh(['--profile', 'headless', 'Hi']))
+  assert.match(await printed('status'), /user@example\.com, ChatGPT Plus\n +5-hour limit: 45% left/)
+  succeeded(await world.setup(['remove', '--profile', 'headless']))
   await printed('logout')
   assert.equal((await report(world, ['status'])).account, null)
 })
@@ -118,6 +127,10 @@ test("`config` changes one key and keeps the file's comments", async () => {
   world.write(join(world.store, 'policy.toml'), '[settings]\nfast = false')
   assert.match(await refusal('config', 'set', 'fast', 'true'), /policy/)
   assert.equal(readFileSync(settingsFile, 'utf8'), saved)
+
+  world.write(settingsFile, '{"timeoutMS": 5}')
+  assert.match(await refusal('config', 'set', 'model', 'm'), /`timeoutMS` in `.*settings\.json`/)
+  await printed('config', 'unset', 'timeoutMS')
 })
 
 test('a saved proxy can be cleared', async () => {
@@ -141,6 +154,7 @@ test('`logs` prints the end of a log, and `completions` a script that works', as
   const input = `${await printed('completions', 'bash')}\n${completing}`
   assert.equal((await run('bash', [], { input })).stdout.trim(), 'doctor')
   assert.match(await refusal('completions', 'cmd'), /`cmd`.*powershell/)
+  assert.match(await refusal('completions'), /`bash`.*`zsh`/)
 })
 
 test('`uninstall` removes, and says what a purge would free', async () => {

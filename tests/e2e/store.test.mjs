@@ -50,7 +50,7 @@ test('a repair that cannot download leaves a Codex that lacks only a helper', as
 test('`--proxy` is not kept by a run that fails', async () => {
   const held = await startHeld(world, 'changed', [
     '--profile',
-    'other',
+    'headless',
     '--proxy',
     world.registry.url,
   ])

@@ -10,7 +10,7 @@ use crate::bridge::shared::Bridge;
 use crate::codex::server::account::{Account, Login, Prompt};
 use crate::codex::server::lease::Lease;
 use crate::codex::server::messages::events::{Event, Notice};
-use crate::codex::server::messages::requests::StartLogin;
+use crate::codex::server::messages::requests::{RateLimits, StartLogin};
 use crate::codex::server::pool::{News, Outfit};
 use crate::codex::server::quota::Quota;
 use crate::codex::server::{account, quota};
@@ -60,6 +60,29 @@ pub struct View {
     quota_failure: Option<Failure>,
     login: Option<Prompt>,
     login_failure: Option<Failure>,
+}
+
+impl Look {
+    /// It costs no request: a running Codex has been asked for its login already.
+    async fn without_quota(bridge: &Bridge) -> Option<Self> {
+        let launch = bridge.launch(&bridge.settings().ok()?).await.ok()?;
+        let identity =
+            bridge.pool.lease_for_account(&launch).await.ok()?.login().await?.clone().into();
+        Some(Self {
+            began: Instant::now(),
+            login: launch.login,
+            found: Ok((identity, Ok(Quota::default()))),
+        })
+    }
+
+    fn take_in(&mut self, store: &Store, sender: &Option<String>, news: RateLimits) {
+        if let Ok((identity, Ok(quota))) = &mut self.found
+            && self.login == *sender
+        {
+            quota.merge(news);
+            note(store, identity, quota);
+        }
+    }
 }
 
 impl View {
@@ -138,15 +161,24 @@ impl Watcher {
     }
 
     /// Takes in the quota that each response brings, for as long as the sidecar runs.
-    pub async fn follow_quota(self: Arc<Self>, store: Store, mut news: broadcast::Receiver<News>) {
+    pub async fn follow_quota(
+        self: Arc<Self>,
+        bridge: Arc<Bridge>,
+        mut news: broadcast::Receiver<News>,
+    ) {
+        // Without a page nobody looks, and `status` gets only what the responses have brought.
+        let mut heard = None;
         while let Some((sender, event)) = next_of(&mut news).await {
-            if let Ok(Event::Notice(Notice::QuotaUpdated(update))) = event.decode()
-                && let Some(Look { login, found: Ok((identity, Ok(quota))), .. }) =
-                    &mut *self.latest.lock().await
-                && *login == sender
-            {
-                quota.merge(update.rate_limits);
-                note(&store, identity, quota);
+            let Ok(Event::Notice(Notice::QuotaUpdated(update))) = event.decode() else { continue };
+            if let Some(look) = &mut *self.latest.lock().await {
+                look.take_in(&bridge.store, &sender, update.rate_limits);
+                continue;
+            }
+            if heard.as_ref().is_none_or(|it: &Look| it.login != sender) {
+                heard = Look::without_quota(&bridge).await;
+            }
+            if let Some(look) = &mut heard {
+                look.take_in(&bridge.store, &sender, update.rate_limits);
             }
         }
     }

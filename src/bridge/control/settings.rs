@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::bridge::shared::Bridge;
-use crate::config::layer::{Layer, is_locked, patch_of, pointer};
+use crate::config::layer::{Layer, is_set_in, patch_of, pointer};
 use crate::config::policy::Policy;
 use crate::config::settings::{LoginSettings, PermissionMode, Settings};
 use crate::config::settings_file;
@@ -66,7 +66,7 @@ impl View {
         let value = |key| all.pointer(&pointer(key)).cloned().unwrap_or_default();
         Self {
             values: KEYS.into_iter().map(|key| (key.to_owned(), value(key))).collect(),
-            locked: KEYS.into_iter().filter(|key| is_locked(key, policy)).collect(),
+            locked: KEYS.into_iter().filter(|key| is_set_in(key, policy)).collect(),
             login: settings.login.clone(),
         }
     }
@@ -79,7 +79,7 @@ impl Change {
         if !KEYS.contains(&key.as_str()) {
             return Err(Error::NotForThePage { key });
         }
-        if is_locked(&key, policy) {
+        if is_set_in(&key, policy) {
             return Err(Error::LockedByPolicy { key });
         }
         let bypass = PermissionMode::DangerouslyBypassApprovalsAndSandbox;

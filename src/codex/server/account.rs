@@ -54,18 +54,10 @@ pub struct Login {
 
 /// With a ChatGPT login, newer versions of Codex ask the backend and fail if it is out of reach.
 pub async fn status(server: &Lease) -> Result<Account> {
-    let reply = match server.request(ReadAccount { refresh_token: false }).await {
-        Err(error) if is_about_the_credential(&error) => return Ok(Account::Expired),
-        reply => reply.map_err(about_the_account)?,
-    };
-    Ok(match reply.account {
-        Some(Credential::Chatgpt { email, plan_type }) => {
-            Account::Chatgpt { email, plan_name: plan_name(&plan_type), plan: plan_type }
-        }
-        Some(Credential::ApiKey) => Account::ApiKey,
-        None if reply.requires_openai_auth => Account::SignedOut,
-        _ => Account::Provider,
-    })
+    match server.request(ReadAccount { refresh_token: false }).await {
+        Err(error) if is_about_the_credential(&error) => Ok(Account::Expired),
+        reply => reply.map(Account::from).map_err(about_the_account),
+    }
 }
 
 pub async fn start_login(server: &Lease, method: StartLogin) -> Result<Login> {
@@ -125,6 +117,19 @@ fn plan_name(id: &str) -> String {
 fn is_about_the_credential(error: &Error) -> bool {
     let Error::CodexRefused { said } = error else { return false };
     matches!(of_request("", None, said), Error::Turn { trouble: Trouble::BadCredential, .. })
+}
+
+impl From<GetAccountResponse> for Account {
+    fn from(reply: GetAccountResponse) -> Self {
+        match reply.account {
+            Some(Credential::Chatgpt { email, plan_type }) => {
+                Self::Chatgpt { email, plan_name: plan_name(&plan_type), plan: plan_type }
+            }
+            Some(Credential::ApiKey) => Self::ApiKey,
+            None if reply.requires_openai_auth => Self::SignedOut,
+            _ => Self::Provider,
+        }
+    }
 }
 
 impl Account {
