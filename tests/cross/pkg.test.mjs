@@ -51,7 +51,7 @@ describe('the pkg', { skip: process.getuid() !== 0 && 'needs root' }, () => {
   test('it starts the install only for the real user who is logged in, and DSH may be missing', async () => {
     succeeded(await mac.install(pkg))
     assert.equal(mac.read('/tmp/bootstrapped'), 'gui/501\n')
-    assert.match(mac.read(`${store}/logs/logon.log`), /found no DeepSeek Harness App/)
+    assert.match(mac.read(`${store}/logs/logon.log`), /App, which was not found/)
     assert.equal(await attribute(), `<result>${version}</result>\n`)
     assert.equal((await mac.shell(`${program} logon`)).code, 2)
     assert.deepEqual(
