@@ -54,9 +54,9 @@ pub async fn give_way() {
 
 /// The next conversation in this workspace will most likely have the same model, prompt and tools.
 pub fn prepare_next(bridge: &Arc<Bridge>, spec: ThreadSpec) {
-    let bridge = bridge.clone();
+    let (bridge, marker) = (bridge.clone(), marker(bridge));
+    tokio::task::spawn_blocking(|| fs::write(marker, "\n"));
     tokio::spawn(async move {
-        let _ = fs::write(marker(&bridge), "\n");
         tokio::time::sleep(AFTER_A_STEP).await;
         let _ = prepare(&bridge, spec).await;
     });

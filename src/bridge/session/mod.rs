@@ -194,13 +194,15 @@ impl Attempt<'_> {
         let key = owner.map(|it| CacheKey::of(&bridge.store, it));
         let known = key.as_ref().and_then(|it| it.known.as_deref());
         let mut thread = codex.start_thread(launch, &self.spec(request), known).await?;
-        key.filter(|_| request.conversation.is_some()).inspect(|it| it.note(&thread.cache_key));
         bridge.websockets.watch(&mut thread, launch, &self.task.settings);
         let (history, items) =
             History::new(&request.messages, self.model.accepts_images, keep_reasoning);
         debug!("step {}: new thread from {} items", self.task.call.id, items.len());
         let mut conversation = Conversation::new(thread, self.fingerprint, history);
         conversation.advance(items, &self.options, self.task.call).await?;
+        // Only now, while Codex works: a write costs as much as the rest of our share.
+        key.filter(|_| request.conversation.is_some())
+            .inspect(|it| it.note(&conversation.thread.cache_key));
         Ok(conversation)
     }
 
