@@ -1,5 +1,5 @@
 // A working day drawn from a seed: the project, what the user does, and how the model answers.
-import { call, say, textOf, think } from '../support/model.mjs'
+import { call, isCompaction, say, think } from '../support/model.mjs'
 import { custom } from '../support/relay.mjs'
 
 const TURNS = 100
@@ -36,13 +36,9 @@ export function drawDay(seed) {
 
 /** Reads all of a turn's files at once, as far as the request's shape lets it. */
 export function scriptOf({ turns, summary }) {
-  return ({ tools, userTexts, last, toolResult }) => {
-    if (
-      /compact|checkpoint/i.test(textOf(last)) &&
-      last.role === 'user' &&
-      !/Task \d+/.test(textOf(last))
-    )
-      return say(summary)
+  return (request) => {
+    const { tools, userTexts, toolResult } = request
+    if (isCompaction(request)) return say(summary)
     if (tools.length === 0) return say('A working day')
     const [, number, kind] = [...userTexts.join().matchAll(/Task (\d+)( to stop)?\./g)].at(-1) ?? []
     if (kind) return [say('Beginning')[0], say('Beginning')[1], new Promise(() => {})]

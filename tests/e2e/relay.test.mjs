@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, before, beforeEach, describe, test } from 'node:test'
 import { codexVersions } from '../support/fixtures.mjs'
-import { completed, failed, output, say, textOf, think } from '../support/model.mjs'
+import { completed, failed, isCompaction, output, say, textOf, think } from '../support/model.mjs'
 import { descendants, survivors, until } from '../support/processes.mjs'
 import { addFile, escalate, exec, native, records, startRelay } from '../support/relay.mjs'
 
@@ -180,21 +180,26 @@ for (const version of codexVersions) {
       assert.equal(readFileSync(join(session.cwd, 'count'), 'utf8'), 'once\nonce\n')
     })
 
-    test('a title and a compaction run contained, even in the bypass mode', async () => {
+    test('no tool runs for a title or a compaction, even in the bypass mode', async () => {
       relay.configure(version, {
         relay: { permissionMode: 'dangerously-bypass-approvals-and-sandbox' },
       })
       const session = await relay.session()
+      const answers = [say('A long answer. '.repeat(500)), say('Done.')]
+      // Only the newer Codex is asked on a native thread first.
+      if (version === codexVersions[0]) answers.push(exec('touch made'))
       const since = world.model.requests.length
-      const seen = relay.replies(say('A long answer. '.repeat(500)))
+      const seen = relay.replies(...answers)
       await relay.prompt(session, 'talk a lot')
       await relay.prompt(session, 'and a little')
       await seenInDsh(session, 'A title')
       const { result } = await relay.web.command(session.id, '/compact')
       assert.equal(result.kind, 'success', result.text)
-      assert.deepEqual([seen.length, world.model.requests.length - since], [2, 4])
+      const contained = world.model.requests.length - since - seen.length
+      assert.deepEqual([seen.length, contained], [answers.length, 2])
       await relay.prompt(session, 'after it')
-      assert.ok(!JSON.stringify(seen[2].history).includes('A long answer.'))
+      assert.ok(!JSON.stringify(seen.at(-1).history).includes('A long answer.'))
+      assert.ok(!readdirSync(session.cwd).includes('made'))
     })
   })
 }
@@ -237,6 +242,8 @@ test('a compaction in mid-turn leaves Codex working, and the next turn starts fr
     [exec('echo once >> count'), completed({ input: 225_000 })],
     [exec('true'), completed({ input: 226_000 })],
   )
+  const chat = world.model.script
+  world.model.script = (request) => (isCompaction(request) ? say('A summary.') : chat(request))
   await relay.prompt(session, 'talk a lot')
   await relay.prompt(session, `now read this: ${'new words '.repeat(20_000)}`)
   await relay.prompt(session, 'after it')

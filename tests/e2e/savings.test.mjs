@@ -6,7 +6,7 @@ import { join } from 'node:path'
 import { after, before, test } from 'node:test'
 import { startAppServer } from '../support/app-server.mjs'
 import { startBackend } from '../support/backend.mjs'
-import { call, passOn, say, textOf, think } from '../support/model.mjs'
+import { call, isCompaction, passOn, say, think } from '../support/model.mjs'
 import { descendants, until } from '../support/processes.mjs'
 import { exec } from '../support/relay.mjs'
 import { readToken } from '../support/round-trip.mjs'
@@ -145,7 +145,6 @@ test('the threads of a run that was killed are deleted by the next', async () =>
   )
 })
 
-const isCompaction = ({ last }) => textOf(last).includes('compaction engine')
 const hasSummary = (id) => web.events(id).some(({ type }) => type === 'compaction/summary')
 
 /** A conversation long enough to compact, whose compactions `summarize` answers. */
@@ -172,16 +171,6 @@ for (const provider of ['codex-local', 'codex-relay']) {
     assert.match(JSON.stringify(seen.at(-1).history), /A summary/)
   })
 }
-
-test('a tool that the model calls in a native compaction is not run, and the summary still comes', async () => {
-  const { id, seen } = await beginLong('codex-relay', () => exec('touch made'))
-  await web.command(id, '/compact')
-  await until('the summary', () => hasSummary(id))
-  assert.deepEqual(
-    [seen.filter(isCompaction).length, existsSync(join(world.workspace, 'made'))],
-    [1, false],
-  )
-})
 
 test('a native compaction that is stopped ends its request', async () => {
   const { id, seen } = await beginLong('codex-relay', () => [new Promise(() => {})])

@@ -84,6 +84,8 @@ export function textOf(item) {
   return typeof content === 'string' ? content : content.map((part) => part.text ?? '').join('')
 }
 
+export const isCompaction = ({ last }) => textOf(last).includes('compaction engine')
+
 /** One request as the model sees it, whichever way this Codex version and model spell it. */
 function describe(body, headers, signal) {
   const listed = body.input.filter(({ type }) => type === 'additional_tools')
