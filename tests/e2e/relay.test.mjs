@@ -92,6 +92,23 @@ for (const version of codexVersions) {
       )
     })
 
+    test('each step has its own usage, however far Codex is ahead of DSH', async () => {
+      const signal = (name) => process.kill(relay.web.pid, name)
+      relay.replies(
+        () => signal('SIGSTOP') && [exec('true'), completed({ input: 100 })],
+        [say('Once more.', { phase: 'commentary' }), exec('true'), completed({ input: 200 })],
+        () => {
+          setTimeout(signal, 500, 'SIGCONT')
+          return [say('Finished.'), completed({ input: 300 })]
+        },
+      )
+      const { events } = await relay.prompt(await relay.session(), 'go')
+      assert.deepEqual(
+        ofType(events, 'assistant/message').map(({ data }) => data.usage?.inputTokens),
+        [100, 200, 300],
+      )
+    })
+
     test('the thread stays warm, and a fork is rebuilt from the log', async () => {
       const seen = relay.replies()
       await relay.prompt(kept, 'second turn')

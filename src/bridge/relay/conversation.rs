@@ -21,7 +21,7 @@ use super::thread_plan::Grounds;
 use super::transcript::{Entry, IMMINENT, Transcript};
 use super::{background, requests, verbatim};
 use crate::bridge::chunks::{Chunks, Prose};
-use crate::codex::server::messages::events::{Ask, Event, Notice, RequestId, ToolCall};
+use crate::codex::server::messages::events::{Ask, Event, Notice, RequestId, TokenUsage, ToolCall};
 use crate::codex::server::messages::turn::{Input, StartTurn};
 use crate::codex::server::thread::Thread;
 use crate::codex::server::websockets::WebSockets;
@@ -47,6 +47,8 @@ pub struct Conversation {
     /// Its first step has not ended.
     is_untouched: bool,
     pub transcript: Transcript,
+    /// That of the latest model response in the step that is being sent.
+    usage: Option<TokenUsage>,
     waiting: VecDeque<Waiting>,
     /// The records of the last step whose results DSH has not fetched.
     unfetched: Vec<(String, Activity)>,
@@ -86,6 +88,7 @@ impl Conversation {
             step: 0,
             diverged: false,
             is_untouched: true,
+            usage: None,
             waiting: VecDeque::new(),
             unfetched: Vec::new(),
             turn: None,
@@ -181,10 +184,9 @@ impl Conversation {
             };
             if let Some(ending) = ending {
                 self.is_untouched = false;
-                let usage = self.transcript.usage.take();
                 // Codex's context has not shrunk with DSH's: its size would set off one compaction
                 // after another.
-                let usage = usage.filter(|_| !self.diverged);
+                let usage = self.usage.take().filter(|_| !self.diverged);
                 chunks.keep(background::KEY, background::listed(self.transcript.left_running()));
                 let is_whole = ending == Ending::Done && !self.diverged;
                 if let Some(recording) = self.transcript.recording.take_if(|_| is_whole) {
@@ -276,6 +278,7 @@ impl Conversation {
                 chunks.end(Prose::Reasoning, &note.unwrap_or_default());
             }
             Entry::Rerouted(models) => chunks.note_substitute(&models),
+            Entry::Usage(usage) => self.usage = Some(usage),
             Entry::Retraction => chunks.retract(),
             Entry::Questions(questions) => call.ask("questionsInPassing", questions).await?,
             Entry::Activity { call: record, activity } if cards || self.lent.has(&record) => {
@@ -291,7 +294,13 @@ impl Conversation {
                 }
                 // Each step costs DSH a pass over its history, so what has arrived goes in one.
                 self.take_arrived();
-                let more = matches!(self.transcript.entries.front(), Some(Entry::Activity { .. }));
+                let entries = &mut self.transcript.entries;
+                while let Some(Entry::Usage(usage)) =
+                    entries.pop_front_if(|entry| matches!(entry, Entry::Usage(_)))
+                {
+                    self.usage = Some(usage);
+                }
+                let more = matches!(entries.front(), Some(Entry::Activity { .. }));
                 return Ok((!more).then_some(Ending::Recording));
             }
             Entry::Activity { call: record, activity } => {

@@ -42,6 +42,8 @@ pub enum Entry {
     /// Codex tries a request again, after this failure.
     Retry(Error),
     Rerouted(Rerouted),
+    /// That of the model response whose entries come before it.
+    Usage(TokenUsage),
     /// The end of the turn, with its failure if it did not complete.
     End(Option<Error>),
 }
@@ -61,8 +63,6 @@ struct Running {
 #[derive(Default)]
 pub struct Transcript {
     pub entries: VecDeque<Entry>,
-    /// That of the latest model response, until it is taken.
-    pub usage: Option<TokenUsage>,
     /// The model has called a tool in this turn.
     pub acted: bool,
     /// The response that made the latest call is still streaming.
@@ -139,7 +139,8 @@ impl Transcript {
                 self.take_raw(item.value);
             }
             Notice::ResponseCompleted(ResponseCompleted { usage }) => {
-                (self.mid_response, self.usage) = (false, usage)
+                self.mid_response = false;
+                self.entries.extend(usage.map(Entry::Usage));
             }
             // Sent when every call of a response has been answered.
             Notice::UsageUpdated(_) => {
@@ -177,6 +178,7 @@ impl Transcript {
             Entry::Speech(Prose::Reasoning, _)
             | Entry::Pause(_)
             | Entry::Rerouted(_)
+            | Entry::Usage(_)
             | Entry::Retraction => None,
             _ if !in_background => None,
             Entry::Speech(..) if self.is_polling => None,
