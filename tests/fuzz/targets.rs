@@ -85,7 +85,7 @@ fn pnpm_output() -> Target {
         let text = String::from_utf8_lossy(input);
         assert!(!pnpm::cause(&text, "").is_empty());
         let without = lockfile::without(&text, "ours");
-        assert_eq!(lockfile::without(&text, "absent-package"), text);
+        assert!(text.contains("ours") || without == text);
         assert!(without.len() <= text.len());
         lockfile::resolutions(&without, "ours");
         true
