@@ -3,7 +3,8 @@
 
 use std::collections::HashMap;
 
-use crate::codex::server::messages::events::{Answer, RequestId, ResultPart};
+use crate::codex::server::messages::asks::{Answer, ResultPart};
+use crate::codex::server::messages::events::RequestId;
 use crate::codex::server::thread::Thread;
 use crate::wire::request::{Block, Message};
 

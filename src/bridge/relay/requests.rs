@@ -7,11 +7,12 @@ use serde_json::{Map, Value, json};
 
 use super::activity::FileEdit;
 use super::shell::script_of;
-use crate::codex::server::messages::events::{
-    Answer, Ask, Choices, CommandApproval, Decision, Elicitation, ElicitationMeta, FileApproval,
+use crate::codex::server::messages::asks::{
+    Answer, Choices, CommandApproval, Decision, Elicitation, ElicitationMeta, FileApproval,
     FileEntry, FilePermissions, GrantScope, InputQuestion, Permissions, PermissionsApproval,
     UserInput,
 };
+use crate::codex::server::messages::events::Ask;
 use crate::codex::server::messages::items::{Action, PassingQuestion};
 use crate::wire::call::Call;
 

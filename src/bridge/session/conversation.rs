@@ -10,9 +10,8 @@ use super::response::{Ending, Response};
 use crate::bridge::history::item::{Item, Part, Role};
 use crate::bridge::history::translation::History;
 use crate::bridge::history::{images, translation};
-use crate::codex::server::messages::events::{
-    Answer, Ask, Event, Notice, RawItemNotice, RequestId, ResultPart,
-};
+use crate::codex::server::messages::asks::{Answer, ResultPart};
+use crate::codex::server::messages::events::{Ask, Event, Notice, RawItemNotice, RequestId};
 use crate::codex::server::messages::items::RawItem;
 use crate::codex::server::messages::turn::{StartTurn, TurnOptions};
 use crate::codex::server::thread::Thread;

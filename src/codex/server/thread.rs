@@ -10,7 +10,8 @@ use tokio::task::{JoinHandle, JoinSet};
 use tracing::warn;
 
 use super::lease::Lease;
-use super::messages::events::{Answer, Event, RequestId, Undecoded};
+use super::messages::asks::Answer;
+use super::messages::events::{Event, RequestId, Undecoded};
 use super::messages::turn::{
     EndCommands, InjectItems, Input, Interrupt, Sample, StartThread, StartTurn, StartedThread,
     Steer, ThreadSampleResponse, TurnStartResponse, Unsubscribe,

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use serde_json::{Map, Value, json};
 
-use super::events::{Answer, Ask, Notice};
+use super::asks::Answer;
+use super::events::{Ask, Notice};
 use super::requests;
 use crate::codex::package::pins::{Pin, Pins};
 use crate::sys::{files, process};
